@@ -34,7 +34,8 @@ class Run:
 
     @property
     def peak_bytes(self) -> int:
-        return int(self.summary["peak_memory_bytes"])
+        """Over all ranks, from above: the summary has the peak of the largest one."""
+        return int(self.summary["peak_memory_bytes"] * self.summary["ranks"])
 
 
 @dataclass(frozen=True)
