@@ -37,8 +37,11 @@ static void advise_huge_pages(char *start, size_t bytes)
     madvise(start - lead, lead + bytes, MADV_HUGEPAGE);
 }
 
-static void *link_neighbors(struct block *block)
+/* Makes the ring lead to a block that is new or has moved, and returns its items. */
+static void *adopt(struct block *block, size_t bytes)
 {
+    if (bytes >= HUGE_PAGE_THRESHOLD)
+        advise_huge_pages((char *)block, bytes);
     block->previous->next = block;
     block->next->previous = block;
     return block + 1;
@@ -50,10 +53,8 @@ void *allocate(int64_t count, size_t item_bytes)
     struct block *block = calloc(1, bytes);
     if (!block)
         fail_for_memory((double)bytes);
-    if (bytes >= HUGE_PAGE_THRESHOLD)
-        advise_huge_pages((char *)block, bytes);
     *block = (struct block){&ring, ring.next};
-    return link_neighbors(block);
+    return adopt(block, bytes);
 }
 
 void *reserve(void *items, int64_t *capacity, int64_t count, size_t item_bytes)
@@ -67,7 +68,7 @@ void *reserve(void *items, int64_t *capacity, int64_t count, size_t item_bytes)
     struct block *block = realloc((struct block *)items - 1, bytes);
     if (!block)
         fail_for_memory((double)bytes);
-    return link_neighbors(block);
+    return adopt(block, bytes);
 }
 
 char *text_format(const char *format, ...)

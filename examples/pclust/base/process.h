@@ -9,7 +9,8 @@
 
 #include <pclust.h>
 
-#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define PRINTF_LIKE(position)                                                                      \
+    __attribute__((format(printf, position, (position) + 1), nonnull(position)))
 
 void process_start(int *argc, char ***argv);
 int process_rank(void);

@@ -37,7 +37,7 @@ const char *column_advice(const struct table *table, const char *text)
     if (*hint)
         return hint;
     return text_format("; its columns are 1 to %" PRId64 "%s", table->columns,
-                       table->header ? "" : ", without a header");
+                       table->header ? "" : ", and no header was found (see --header)");
 }
 
 int64_t column_require(const struct table *table, const char *option, const char *text)

@@ -1,7 +1,7 @@
 /* The rows of delimited text. */
 #include <inttypes.h>
 #include <math.h>
-#include <strings.h>
+#include <string.h>
 
 #include "base/exchange.h"
 #include "base/memory.h"
@@ -44,14 +44,19 @@ static _Noreturn void reject_cell(const struct reader *reader, int64_t column, c
                advice_for_first_row(reader));
 }
 
-static _Noreturn void reject_text_column(const struct reader *reader, int64_t column)
+static _Noreturn void reject_feature(const struct reader *reader, int64_t column)
 {
+    const char *text = reader->cells.texts[column];
+    if (strchr(text, ' ') && text[strspn(text, "0123456789.,+-eE ")] == '\0')
+        reject_cell(reader, column,
+                    "is not a number; if spaces divide cells, say --separator space");
+    if (*text == '\0' || !sample_has_text_in(&reader->layout->sample, column))
+        reject_cell(reader, column, "is not a number");
     const char *argument = column_argument(reader->table, column);
     LINES_FAIL(reader->lines,
                "%s holds text, such as '%.40s'; leave it out with --ignore %s, or use it with "
                "--truth %s or --names %s",
-               column_label(reader->table, column), reader->cells.texts[column], argument, argument,
-               argument);
+               column_label(reader->table, column), text, argument, argument, argument);
 }
 
 static void note_mark(struct reader *reader, const struct number *number)
@@ -68,8 +73,8 @@ static double read_number(struct reader *reader, int64_t column, bool is_feature
 {
     struct number number;
     if (!number_parse(reader->cells.texts[column], &number)) {
-        if (is_feature && sample_has_text_in(&reader->layout->sample, column))
-            reject_text_column(reader, column);
+        if (is_feature)
+            reject_feature(reader, column);
         reject_cell(reader, column, "is not a number");
     }
     note_mark(reader, &number);

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "input/number.h"
 
-enum { NO_HEADER = -1 };
+enum { NO_HEADER = -1, FEWEST_TELLING_LINES = 5 };
 
 /* Whether a cell is plainly text, unlike a number, a mistyped one or a sign of a missing one. */
 static bool is_word(const char *text)
@@ -27,14 +27,17 @@ static bool is_word(const char *text)
     return strspn(text, "0123456789+-.,") == 0 || letters >= 3;
 }
 
-/* Whether the cells from `first` on are 0, 1, 2 and so on, as pandas names unnamed columns. */
+/* Whether the cells from `first` on are consecutive whole numbers, such as years, or the names
+ * that pandas gives to unnamed columns. */
 static bool counts_up(const struct cells *cells, int64_t first)
 {
+    double previous = 0;
     for (int64_t i = first; i < cells->filled; i++) {
         struct number number;
         if (!number_parse(cells->texts[i], &number) || number.mark ||
-            number.value != (double)(i - first))
+            (i > first && number.value != previous + 1))
             return false;
+        previous = number.value;
     }
     return true;
 }
@@ -128,18 +131,21 @@ static bool is_surely_title(const struct sample *sample, const struct cells *cel
     return cells->filled == 1 && !may_head_decimals;
 }
 
+/* Consecutive whole numbers, above rows that all have decimals, are as likely a header as a row. */
 static void refuse_numbered_header(const struct table *table, const struct text_layout *layout,
                                    const struct sample_line *line)
 {
     const struct sample *sample = &layout->sample;
-    if (table->hints.header != HEADER_AUTO || table->use != TABLE_POINTS || sample->columns < 2 ||
-        sample->count < 3 || !counts_up(&line->cells, 0))
+    int64_t first = sample_has_text_in(sample, 0);
+    if (table->hints.header != HEADER_AUTO || table->use != TABLE_POINTS ||
+        sample->columns - first < 2 || sample->count < FEWEST_TELLING_LINES ||
+        !counts_up(&line->cells, first))
         return;
-    for (int64_t column = 0; column < sample->columns; column++) {
+    for (int64_t column = first; column < sample->columns; column++) {
         if (sample->tallies[column].decimals != sample->tallies[column].numbers - 1)
             return;
     }
-    fail("%s: 0, 1, ... may number the columns or be a row; say which with --header yes or no",
+    fail("%s: these numbers may name the columns or be a row; say --header yes or no",
          lines_place(layout->lines, line->start));
 }
 

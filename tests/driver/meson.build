@@ -1,0 +1,11 @@
+foreach name : ['affinity', 'arrays', 'generate', 'output', 'text', 'usage']
+  test(
+    'driver_' + name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    depends: pclust_driver,
+    env: test_env,
+    suite: 'driver',
+    timeout: 600,
+  )
+endforeach
