@@ -39,7 +39,7 @@ PC_API int64_t pc_comm_threads(const pc_comm *comm);
  * call that needs more fails with PC_ERROR_MEMORY. */
 PC_API pc_status pc_comm_set_memory_budget(pc_comm *comm, int64_t bytes);
 
-/* Local. This rank's instruction set: "avx512", "avx2", "neon" or "plain"; "" for NULL. It is the
+/* Local. This rank's instruction set: "avx512", "avx2", "neon-dot", "neon" or "plain". It is the
  * best that the processor has, unless the environment variable PCLUST_KERNELS named a lower one
  * when the pc_comm was created. */
 PC_API const char *pc_comm_kernels(const pc_comm *comm);

@@ -11,7 +11,7 @@
 typedef struct pc_result pc_result;
 
 typedef enum pc_ending {
-    PC_ENDED_EXACT = 0,           /* the solve does not iterate */
+    PC_ENDED_EXACT = 0,           /* the answer needed no iteration */
     PC_ENDED_STABLE = 1,          /* the clusters stopped changing */
     PC_ENDED_ITERATION_LIMIT = 2, /* not converged */
     PC_ENDED_BY_HOST = 3          /* not converged: a progress callback said PC_PROGRESS_STOP */

@@ -1,0 +1,3 @@
+if get_option('driver')
+  subdir('pclust')
+endif

@@ -1,0 +1,219 @@
+/* The canonical distance, in the shapes in which it is needed. */
+#include "kernels/vector.h"
+
+PC_INLINE doubles combine(pc_fold fold, doubles a, doubles b)
+{
+    return fold == PC_FOLD_MAX ? greatest(a, b) : a + b;
+}
+
+/* The one definition of a metric: how an axis's difference joins the fold. */
+PC_INLINE doubles fold_in(pc_fold fold, bool periodic, doubles folded, doubles difference,
+                          doubles period)
+{
+    if (periodic || fold != PC_FOLD_SQUARES)
+        difference = magnitude(difference);
+    if (periodic)
+        difference = least(difference, period - difference);
+    if (fold == PC_FOLD_SQUARES)
+        return fused(difference, difference, folded);
+    return combine(fold, folded, difference);
+}
+
+PC_INLINE doubles period_of(bool periodic, const pc_norm *norm, int64_t axis)
+{
+    return splat(periodic ? norm->box[axis] : 0);
+}
+
+/* The last axes of a row, followed by zeros, which no fold notices. */
+PC_INLINE doubles load_last(const double *row, int64_t axis, int64_t dims)
+{
+    doubles vector = {0};
+    UNROLLED
+    for (int lane = 0; lane < DOUBLES - 1; lane++)
+        vector[lane] = axis + lane < dims ? row[axis + lane] : 0;
+    return vector;
+}
+
+enum { PARTS = PC_CANONICAL_LANES / DOUBLES };
+
+PC_INLINE double fold_halves(pc_fold fold, doubles parts[PARTS])
+{
+    UNROLLED
+    for (int half = PARTS / 2; half > 0; half /= 2) {
+        UNROLLED
+        for (int part = 0; part < half; part++)
+            parts[part] = combine(fold, parts[part], parts[part + half]);
+    }
+    doubles lanes = parts[0];
+    UNROLLED
+    for (int half = DOUBLES / 2; half > 0; half /= 2) {
+        doubles upper;
+        UNROLLED
+        for (int lane = 0; lane < DOUBLES; lane++)
+            upper[lane] = lanes[lane ^ half];
+        lanes = combine(fold, lanes, upper);
+    }
+    return lanes[0];
+}
+
+PC_INLINE double wide_pair(pc_fold fold, bool periodic, const pc_norm *norm, const double *a,
+                           const double *b)
+{
+    const int64_t dims = norm->dims;
+    const double *box = periodic ? norm->box : a;
+    doubles parts[PARTS] = {{0}};
+    int64_t axis = 0;
+    while (axis + PC_CANONICAL_LANES <= dims) {
+        UNROLLED
+        for (int part = 0; part < PARTS; part++, axis += DOUBLES)
+            parts[part] = fold_in(fold, periodic, parts[part], load(a + axis) - load(b + axis),
+                                  load(box + axis));
+    }
+    UNROLLED
+    for (int part = 0; part < PARTS; part++, axis += DOUBLES) {
+        if (axis + DOUBLES <= dims)
+            parts[part] = fold_in(fold, periodic, parts[part], load(a + axis) - load(b + axis),
+                                  load(box + axis));
+        else if (axis < dims)
+            parts[part] = fold_in(fold, periodic, parts[part],
+                                  load_last(a, axis, dims) - load_last(b, axis, dims),
+                                  load_last(box, axis, dims));
+    }
+    return fold_halves(fold, parts);
+}
+
+PC_INLINE double any_pair(pc_fold fold, bool periodic, const pc_norm *norm, const double *a,
+                          const double *b)
+{
+    if (norm->dims > PC_CANONICAL_LANES)
+        return wide_pair(fold, periodic, norm, a, b);
+    doubles folded = {0};
+    for (int64_t axis = 0; axis < norm->dims; axis++)
+        folded = fold_in(fold, periodic, folded, splat(a[axis]) - splat(b[axis]),
+                         period_of(periodic, norm, axis));
+    return folded[0];
+}
+
+static double pair(const pc_norm *norm, const double *a, const double *b)
+{
+    return SPECIALISED(norm, any_pair, norm, a, b);
+}
+
+/* Short rows are taken a vector of pairs at a time. */
+PC_INLINE void any_chosen(pc_fold fold, bool periodic, const pc_norm *norm, const double *point,
+                          const double *rows, const int32_t *which, int64_t count,
+                          double *distances)
+{
+    const int64_t dims = norm->dims;
+    int64_t done = 0;
+    for (; dims <= PC_CANONICAL_LANES && done + DOUBLES <= count; done += DOUBLES) {
+        doubles folded = {0};
+        for (int64_t axis = 0; axis < dims; axis++) {
+            doubles others;
+            UNROLLED
+            for (int lane = 0; lane < DOUBLES; lane++)
+                others[lane] = rows[which[done + lane] * dims + axis];
+            folded = fold_in(fold, periodic, folded, splat(point[axis]) - others,
+                             period_of(periodic, norm, axis));
+        }
+        store(distances + done, folded);
+    }
+    for (; done < count; done++)
+        distances[done] = any_pair(fold, periodic, norm, point, rows + which[done] * dims);
+}
+
+static void chosen(const pc_norm *norm, const double *point, const double *rows,
+                   const int32_t *which, int64_t count, double *distances)
+{
+    SPECIALISED(norm, any_chosen, norm, point, rows, which, count, distances);
+}
+
+PC_INLINE uint32_t any_leaf(pc_fold fold, bool periodic, const pc_norm *norm, const pc_query *query,
+                            const double *leaf, const double *biases, double *distances)
+{
+    enum { VECTORS = PC_LEAF / DOUBLES };
+    doubles folded[VECTORS] = {{0}};
+    for (int64_t axis = 0; axis < norm->dims; axis++, leaf += PC_LEAF) {
+        const doubles coordinate = splat(query->point[axis]);
+        UNROLLED
+        for (int v = 0; v < VECTORS; v++)
+            folded[v] = fold_in(fold, periodic, folded[v], coordinate - load(leaf + v * DOUBLES),
+                                period_of(periodic, norm, axis));
+    }
+    const doubles threshold = splat(query->threshold);
+    const doubles factor = splat(query->bias_factor);
+    uint32_t sought = 0;
+    UNROLLED
+    for (int v = 0; v < VECTORS; v++) {
+        store(distances + v * DOUBLES, folded[v]);
+        const doubles key = biases ? folded[v] + factor * load(biases + v * DOUBLES) : folded[v];
+        sought |= at_most(key, threshold) << v * DOUBLES;
+    }
+    return sought;
+}
+
+static uint32_t leaf_distances(const pc_norm *norm, const pc_query *query, const double *leaf,
+                               const double *biases, double distances[PC_LEAF])
+{
+    return SPECIALISED(norm, any_leaf, norm, query, leaf, biases, distances);
+}
+
+enum { CHILD_VECTORS = PC_FANOUT / DOUBLES };
+
+/* Rounding is monotonic, so for x in [low, high] the rounded |q - x| lies between the rounded
+ * `near` and `far`, the rounded period - |q - x| is at least the rounded period - far, and a fold
+ * of smaller gaps in the same order is no larger. The bound thus needs no margin. */
+PC_INLINE void box_bounds(pc_fold fold, bool periodic, const pc_norm *norm, const double *point,
+                          const double *node, doubles folded[CHILD_VECTORS])
+{
+    for (int64_t axis = 0; axis < norm->dims; axis++, node += 2 * PC_FANOUT) {
+        const doubles coordinate = splat(point[axis]);
+        UNROLLED
+        for (int v = 0; v < CHILD_VECTORS; v++) {
+            const doubles below = load(node + v * DOUBLES) - coordinate;
+            const doubles above = coordinate - load(node + PC_FANOUT + v * DOUBLES);
+            doubles near = greatest(below, above);
+            if (periodic) {
+                const doubles far = -least(below, above);
+                near = least(near, period_of(periodic, norm, axis) - far);
+            }
+            folded[v] = fold_in(fold, false, folded[v], greatest(near, splat(0)), splat(0));
+        }
+    }
+}
+
+PC_INLINE void any_node(pc_fold fold, bool periodic, const pc_norm *norm, const pc_query *queries,
+                        const uint8_t *live, int count, const double *node, const double *biases,
+                        double (*bounds)[PC_FANOUT], double *least_bounds)
+{
+    doubles lowest[CHILD_VECTORS];
+    UNROLLED
+    for (int v = 0; v < CHILD_VECTORS; v++)
+        lowest[v] = splat(NAN);
+    for (int i = 0; i < count; i++) {
+        const pc_query *query = &queries[live[i]];
+        doubles folded[CHILD_VECTORS] = {{0}};
+        box_bounds(fold, periodic, norm, query->point, node, folded);
+        UNROLLED
+        for (int v = 0; v < CHILD_VECTORS; v++) {
+            if (biases != NULL)
+                folded[v] += query->bias_factor * load(biases + v * DOUBLES);
+            store(bounds[i] + v * DOUBLES, folded[v]);
+            const longs sought = (longs)(folded[v] <= splat(query->threshold));
+            lowest[v] = choose(sought & ~(longs)(lowest[v] <= folded[v]), folded[v], lowest[v]);
+        }
+    }
+    UNROLLED
+    for (int v = 0; v < CHILD_VECTORS; v++)
+        store(least_bounds + v * DOUBLES, lowest[v]);
+}
+
+static void node_bounds(const pc_norm *norm, const pc_query *queries, const uint8_t *live,
+                        int count, const double *node, const double *biases,
+                        double (*bounds)[PC_FANOUT], double least_bounds[PC_FANOUT])
+{
+    SPECIALISED(norm, any_node, norm, queries, live, count, node, biases, bounds, least_bounds);
+}
+
+const pc_distance_kernels AT_THIS_LEVEL(pc_distance_kernels) = {pair, chosen, leaf_distances,
+                                                                node_bounds};

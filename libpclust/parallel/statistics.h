@@ -1,0 +1,17 @@
+/* Sums and order statistics of values that are spread over the ranks. All are collective, and
+ * none depends on where the values lie. */
+#ifndef PC_PARALLEL_STATISTICS_H
+#define PC_PARALLEL_STATISTICS_H
+
+#include "parallel/job.h"
+
+/* The sum of finite values, in which each keeps its bits down to 2^-90 of the largest. */
+double pc_total(pc_job *job, const double *values, int64_t count);
+
+/* The value that would stand at `place` if all ranks' values were sorted. Reorders `values`. */
+double pc_order_statistic(pc_job *job, double *values, int64_t count, int64_t place);
+
+/* Interpolates linearly between order statistics; NaN if there is no value. Reorders `values`. */
+double pc_quantile(pc_job *job, double *values, int64_t count, double fraction);
+
+#endif
