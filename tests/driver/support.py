@@ -10,6 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+# Open MPI otherwise spends most of each short run probing for network hardware.
+os.environ.setdefault("OMPI_MCA_pml", "ob1")
+
 
 def three_blobs():
     """Returns 24 points and their classes. The values are exact in every float type."""
