@@ -8,47 +8,14 @@ internal_deps = [mpi_dep, m_dep, dependency('openmp'), dependency('threads'),
 internal_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-trapping-math',
                  '-DPC_VERSION="@0@"'.format(meson.project_version())]
 
+# From the bottom layer up. Includes point only to earlier ones, and no solve includes another.
+sources = []
+subdir('base')
+subdir('parallel')
 subdir('kernels')
-
-sources = files(
-  'base/fixed.c',
-  'base/ledger.c',
-  'base/sort.c',
-  'base/status.c',
-  'data/dataset.c',
-  'data/directory.c',
-  'data/matrix.c',
-  'data/moments.c',
-  'data/points.c',
-  'data/result.c',
-  'data/rows.c',
-  'data/settings.c',
-  'data/space.c',
-  'data/survey.c',
-  'kernels/dispatch.c',
-  'parallel/comm.c',
-  'parallel/cores.c',
-  'parallel/job.c',
-  'parallel/limits.c',
-  'parallel/loop.c',
-  'parallel/memory.c',
-  'parallel/options.c',
-  'parallel/order.c',
-  'parallel/reduce.c',
-  'parallel/route.c',
-  'parallel/statistics.c',
-  'search/assign.c',
-  'search/filter.c',
-  'search/nearest.c',
-  'search/scan.c',
-  'search/search.c',
-  'search/searcher.c',
-  'search/spatial_order.c',
-  'search/tree_build.c',
-  'search/tree_search.c',
-  'spread/duplicates.c',
-  'spread/labels.c',
-)
+subdir('data')
+subdir('search')
+subdir('spread')
 subdir('affinity')
 subdir('quality')
 

@@ -24,6 +24,7 @@ test_env = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
 })
 
+subdir('unit')
 if get_option('driver')
   test_env.set('PCLUST', pclust_driver.full_path())
   subdir('driver')

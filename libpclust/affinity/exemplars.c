@@ -3,23 +3,23 @@
 #include "parallel/exchange.h"
 #include "parallel/statistics.h"
 
-void pc_partition_free(pc_job *job, const pc_partition *partition)
+void pc_clustering_free(pc_job *job, const pc_clustering *clustering)
 {
-    pc_free(job, partition->exemplars);
-    pc_free(job, partition->labels);
+    pc_free(job, clustering->exemplars);
+    pc_free(job, clustering->labels);
 }
 
 /* Lists the marked points by ascending id, and labels each of them with its place in that list. */
-static void list_exemplars(const pc_problem *problem, const bool *marked, pc_partition *partition)
+static void list_exemplars(const pc_problem *problem, const bool *marked, pc_clustering *clustering)
 {
-    partition->count = 0;
+    clustering->count = 0;
     for (int64_t point = 0; point < problem->size; point++)
-        partition->labels[point] = -1;
+        clustering->labels[point] = -1;
     for (int64_t i = 0; i < problem->id_order_count; i++) {
         const int32_t point = problem->id_order[i];
         if (marked[point]) {
-            partition->labels[point] = partition->count;
-            partition->exemplars[partition->count++] = point;
+            clustering->labels[point] = clustering->count;
+            clustering->exemplars[clustering->count++] = point;
         }
     }
 }
@@ -27,17 +27,17 @@ static void list_exemplars(const pc_problem *problem, const bool *marked, pc_par
 /* Sets the labels and the net similarity, unless some points are related to no exemplar. Those are
  * then marked, and it returns false. */
 static bool assign_points(pc_job *job, const pc_problem *problem, const double *preferences,
-                          bool *marked, pc_partition *partition)
+                          bool *marked, pc_clustering *clustering)
 {
-    list_exemplars(problem, marked, partition);
+    list_exemplars(problem, marked, clustering);
     int32_t *labels = pc_alloc(job, problem->own_count, sizeof *labels);
     double *similarities = pc_alloc(job, problem->own_count, sizeof *similarities);
     int64_t *all_labels = pc_alloc_zero(job, problem->size, sizeof *all_labels);
-    problem->source->assign(job, problem, partition->exemplars, partition->count, labels,
+    problem->source->assign(job, problem, clustering->exemplars, clustering->count, labels,
                             similarities);
     for (int64_t row = 0; row < problem->own_count; row++) {
         const int32_t point = problem->own[row];
-        all_labels[point] = marked[point] ? partition->labels[point] : labels[row];
+        all_labels[point] = marked[point] ? clustering->labels[point] : labels[row];
         similarities[row] =
             marked[point] ? preferences[point] : -problem->weights[point] * similarities[row];
     }
@@ -47,12 +47,12 @@ static bool assign_points(pc_job *job, const pc_problem *problem, const double *
     for (int64_t point = 0; point < problem->size; point++) {
         if (problem->weights[point] == 0)
             continue;
-        partition->labels[point] = all_labels[point];
+        clustering->labels[point] = all_labels[point];
         marked[point] |= all_labels[point] < 0;
         complete &= all_labels[point] >= 0;
     }
     if (complete)
-        partition->net_similarity = pc_total(job, similarities, problem->own_count);
+        clustering->net_similarity = pc_total(job, similarities, problem->own_count);
     pc_free(job, labels);
     pc_free(job, similarities);
     pc_free(job, all_labels);
@@ -63,34 +63,34 @@ static bool assign_points(pc_job *job, const pc_problem *problem, const double *
  * it the highest net similarity. `scores` receives that, or -INFINITY if there is no such member.
  */
 static void elect(const pc_problem *problem, const double *preferences, const pc_column_sums *sums,
-                  const int64_t *sizes, pc_partition *partition, double *scores)
+                  const int64_t *sizes, pc_clustering *clustering, double *scores)
 {
-    for (int64_t cluster = 0; cluster < partition->count; cluster++)
+    for (int64_t cluster = 0; cluster < clustering->count; cluster++)
         scores[cluster] = -INFINITY;
     for (int64_t i = 0; i < problem->id_order_count; i++) {
         const int32_t point = problem->id_order[i];
-        const int64_t cluster = partition->labels[point];
+        const int64_t cluster = clustering->labels[point];
         const double score = preferences[point] - sums->costs[point];
         if (sums->counts[point] == sizes[cluster] - 1 && score > scores[cluster]) {
             scores[cluster] = score;
-            partition->exemplars[cluster] = point;
+            clustering->exemplars[cluster] = point;
         }
     }
 }
 
 static void mark_elected(pc_job *job, const pc_problem *problem, const double *preferences,
-                         pc_partition *partition, bool *marked)
+                         pc_clustering *clustering, bool *marked)
 {
     const pc_column_sums sums =
-        problem->source->sum_columns(job, problem, partition, problem->weights, problem->heaviest);
-    int64_t *sizes = pc_alloc_zero(job, partition->count, sizeof *sizes);
-    double *scores = pc_alloc(job, partition->count, sizeof *scores);
+        problem->source->sum_columns(job, problem, clustering, problem->weights, problem->heaviest);
+    int64_t *sizes = pc_alloc_zero(job, clustering->count, sizeof *sizes);
+    double *scores = pc_alloc(job, clustering->count, sizeof *scores);
     for (int64_t i = 0; i < problem->id_order_count; i++)
-        sizes[partition->labels[problem->id_order[i]]]++;
-    elect(problem, preferences, &sums, sizes, partition, scores);
+        sizes[clustering->labels[problem->id_order[i]]]++;
+    elect(problem, preferences, &sums, sizes, clustering, scores);
     memset(marked, 0, (size_t)problem->size * sizeof *marked);
-    for (int64_t cluster = 0; cluster < partition->count; cluster++)
-        marked[partition->exemplars[cluster]] = true;
+    for (int64_t cluster = 0; cluster < clustering->count; cluster++)
+        marked[clustering->exemplars[cluster]] = true;
     pc_free(job, sums.costs);
     pc_free(job, sums.counts);
     pc_free(job, sizes);
@@ -119,28 +119,28 @@ static bool *mark_candidates(pc_job *job, const pc_problem *problem, const doubl
     return marked;
 }
 
-static pc_partition allocate_partition(pc_job *job, const pc_problem *problem)
+static pc_clustering allocate_clustering(pc_job *job, const pc_problem *problem)
 {
-    return (pc_partition){.exemplars = pc_alloc(job, problem->size, sizeof(int32_t)),
-                          .labels = pc_alloc(job, problem->size, sizeof(int64_t))};
+    return (pc_clustering){.exemplars = pc_alloc(job, problem->size, sizeof(int32_t)),
+                           .labels = pc_alloc(job, problem->size, sizeof(int64_t))};
 }
 
-pc_partition pc_partition_by_evidence(pc_job *job, const pc_problem *problem,
-                                      const double *preferences, const double *evidence)
+pc_clustering pc_clustering_by_evidence(pc_job *job, const pc_problem *problem,
+                                        const double *preferences, const double *evidence)
 {
-    pc_partition partition = allocate_partition(job, problem);
+    pc_clustering clustering = allocate_clustering(job, problem);
     bool *marked = mark_candidates(job, problem, evidence);
-    if (!assign_points(job, problem, preferences, marked, &partition))
-        assign_points(job, problem, preferences, marked, &partition);
-    mark_elected(job, problem, preferences, &partition, marked);
-    assign_points(job, problem, preferences, marked, &partition);
+    if (!assign_points(job, problem, preferences, marked, &clustering))
+        assign_points(job, problem, preferences, marked, &clustering);
+    mark_elected(job, problem, preferences, &clustering, marked);
+    assign_points(job, problem, preferences, marked, &clustering);
     pc_free(job, marked);
-    return partition;
+    return clustering;
 }
 
-pc_partition pc_partition_whole(pc_job *job, const pc_problem *problem)
+pc_clustering pc_clustering_whole(pc_job *job, const pc_problem *problem)
 {
-    pc_partition whole = allocate_partition(job, problem);
+    pc_clustering whole = allocate_clustering(job, problem);
     whole.count = 1;
     whole.exemplars[0] = problem->id_order[0];
     for (int64_t point = 0; point < problem->size; point++)
@@ -148,8 +148,8 @@ pc_partition pc_partition_whole(pc_job *job, const pc_problem *problem)
     return whole;
 }
 
-void pc_partition_elect_single(const pc_problem *problem, const double *preferences,
-                               const pc_column_sums *sums, pc_partition *whole)
+void pc_clustering_elect_single(const pc_problem *problem, const double *preferences,
+                                const pc_column_sums *sums, pc_clustering *whole)
 {
     elect(problem, preferences, sums, &problem->id_order_count, whole, &whole->net_similarity);
 }

@@ -111,16 +111,16 @@ static void assign(pc_job *job, const pc_problem *problem, const int32_t *exempl
                    problem->own_count);
 }
 
-static void label_rows(pc_job *job, const pc_problem *problem, const pc_partition *partition,
+static void label_rows(pc_job *job, const pc_problem *problem, const pc_clustering *clustering,
                        pc_result *result)
 {
     const pc_rows *rows = &problem->matrix.rows;
-    struct assignment assignment = {problem, NULL, partition->exemplars, partition->count, NULL,
+    struct assignment assignment = {problem, NULL, clustering->exemplars, clustering->count, NULL,
                                     NULL,    NULL};
     assignment.labels = pc_alloc(job, rows->count, sizeof(int32_t));
     assignment.costs = pc_alloc(job, rows->count, sizeof(double));
     run_assignment(job, &assignment, rows->count);
-    pc_result_set_labels(job, result, rows, assignment.labels, partition->count);
+    pc_result_set_labels(job, result, rows, assignment.labels, clustering->count);
 }
 
 struct summing {
@@ -152,12 +152,12 @@ static void sum_rows(void *context, int64_t first, int64_t end, int worker)
 }
 
 static pc_column_sums sum_columns(pc_job *job, const pc_problem *problem,
-                                  const pc_partition *partition, const double *factors,
+                                  const pc_clustering *clustering, const double *factors,
                                   double largest_factor)
 {
     const int64_t size = problem->size;
     struct summing summing = {
-        problem, partition->labels, factors,
+        problem, clustering->labels, factors,
         pc_fixed_format(largest_factor * problem->matrix.largest, size, SUM_LIMBS),
         pc_alloc_zero(job, job->threads * size, sizeof *summing.sums)};
     pc_parallel(job, "summing similarities", problem->own_count, rows_per_task(problem), sum_rows,

@@ -59,7 +59,7 @@ static void assign(pc_job *job, const pc_problem *problem, const int32_t *exempl
 
 struct summing {
     const pc_problem *problem;
-    const pc_partition *partition;
+    const pc_clustering *clustering;
     const double *factors;
     const int32_t *by_cluster; /* the points */
     int64_t *starts;           /* of each cluster among them */
@@ -74,7 +74,7 @@ static void sum_directly(void *context, int64_t first, int64_t end, int worker)
     const struct summing *summing = context;
     for (int64_t row = first; row < end; row++) {
         const int32_t point = summing->problem->own[row];
-        const int64_t *range = summing->starts + summing->partition->labels[point];
+        const int64_t *range = summing->starts + summing->clustering->labels[point];
         double sum = 0;
         for (int64_t member = range[0]; member < range[1]; member += STEP) {
             const int32_t *others = summing->by_cluster + member;
@@ -97,7 +97,7 @@ static void sum_by_moments(void *context, int64_t first, int64_t end, int worker
     const pc_problem *problem = summing->problem;
     const int64_t dims = problem->points.norm.dims;
     for (int64_t cluster = first; cluster < end; cluster++) {
-        const double *pivot = coordinates_of(problem, summing->partition->exemplars[cluster]);
+        const double *pivot = coordinates_of(problem, summing->clustering->exemplars[cluster]);
         const int32_t *members = summing->by_cluster + summing->starts[cluster];
         const int64_t count = summing->starts[cluster + 1] - summing->starts[cluster];
         double *moment = summing->first_moments + cluster * dims;
@@ -126,21 +126,21 @@ static void sum_by_moments(void *context, int64_t first, int64_t end, int worker
 }
 
 static pc_column_sums sum_columns(pc_job *job, const pc_problem *problem,
-                                  const pc_partition *partition, const double *factors,
+                                  const pc_clustering *clustering, const double *factors,
                                   double largest_factor)
 {
     (void)largest_factor;
     const pc_norm *norm = &problem->points.norm;
-    struct summing summing = {problem, partition, factors, NULL, NULL, NULL, NULL};
-    summing.by_cluster = pc_order_by(job, partition->labels, problem->size);
-    summing.starts = pc_alloc_zero(job, partition->count + 1, sizeof(int64_t));
+    struct summing summing = {problem, clustering, factors, NULL, NULL, NULL, NULL};
+    summing.by_cluster = pc_order_by(job, clustering->labels, problem->size);
+    summing.starts = pc_alloc_zero(job, clustering->count + 1, sizeof(int64_t));
     summing.sums = pc_alloc_zero(job, problem->size, sizeof(double));
     for (int64_t i = 0; i < problem->size; i++)
-        summing.starts[partition->labels[summing.by_cluster[i]] + 1] = i + 1;
+        summing.starts[clustering->labels[summing.by_cluster[i]] + 1] = i + 1;
 
     if (norm->fold == PC_FOLD_SQUARES && norm->box == NULL) {
-        summing.first_moments = pc_alloc_zero(job, partition->count * norm->dims, sizeof(double));
-        pc_parallel(job, NULL, partition->count, 16, sum_by_moments, &summing);
+        summing.first_moments = pc_alloc_zero(job, clustering->count * norm->dims, sizeof(double));
+        pc_parallel(job, NULL, clustering->count, 16, sum_by_moments, &summing);
     } else {
         pc_parallel(job, "summing similarities", problem->own_count, 32, sum_directly, &summing);
         pc_share(job, summing.sums, problem->size);
@@ -148,7 +148,7 @@ static pc_column_sums sum_columns(pc_job *job, const pc_problem *problem,
 
     int64_t *counts = pc_alloc(job, problem->size, sizeof *counts);
     for (int64_t point = 0; point < problem->size; point++) {
-        const int64_t *range = summing.starts + partition->labels[point];
+        const int64_t *range = summing.starts + clustering->labels[point];
         counts[point] = range[1] - range[0] - 1;
     }
     pc_free(job, summing.by_cluster);
@@ -159,31 +159,31 @@ static pc_column_sums sum_columns(pc_job *job, const pc_problem *problem,
 
 /* The exemplars as the host has them, since undoing the view's scaling would round. */
 static double *host_coordinates(pc_job *job, const pc_problem *problem,
-                                const pc_partition *partition)
+                                const pc_clustering *clustering)
 {
     const pc_rows *rows = &problem->host_points.rows;
     const int64_t dims = problem->points.norm.dims;
     const int64_t *ids =
-        pc_reorder(job, problem->ids, partition->exemplars, partition->count, sizeof *ids);
-    double *centers = pc_alloc_zero(job, partition->count * dims, sizeof *centers);
+        pc_reorder(job, problem->ids, clustering->exemplars, clustering->count, sizeof *ids);
+    double *centers = pc_alloc_zero(job, clustering->count * dims, sizeof *centers);
     for (int64_t row = 0; row < rows->count; row++) {
-        const int64_t label = pc_lower_bound(ids, partition->count, pc_row_id(rows, row));
-        if (label == partition->count || ids[label] != pc_row_id(rows, row))
+        const int64_t label = pc_lower_bound(ids, clustering->count, pc_row_id(rows, row));
+        if (label == clustering->count || ids[label] != pc_row_id(rows, row))
             continue;
         for (int64_t axis = 0; axis < dims; axis++)
             centers[label * dims + axis] =
                 pc_layout_value(&problem->data->layout, pc_row_place(rows, row), axis);
     }
-    pc_share(job, centers, partition->count * dims);
+    pc_share(job, centers, clustering->count * dims);
     return centers;
 }
 
-static void label_rows(pc_job *job, const pc_problem *problem, const pc_partition *partition,
+static void label_rows(pc_job *job, const pc_problem *problem, const pc_clustering *clustering,
                        pc_result *result)
 {
-    const pc_points centers = copy_of(job, problem, partition->exemplars, partition->count);
+    const pc_points centers = copy_of(job, problem, clustering->exemplars, clustering->count);
     pc_label_by_centers(job, result, &problem->host_points, &centers);
-    result->centers = pc_keep(job, host_coordinates(job, problem, partition));
+    result->centers = pc_keep(job, host_coordinates(job, problem, clustering));
 }
 
 /* The host's rows of positive weight, from all ranks. */

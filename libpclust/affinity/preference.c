@@ -102,7 +102,7 @@ double pc_similarity_quantile(pc_job *job, const pc_problem *problem, double fra
 
 double pc_similarity_mean(pc_job *job, const pc_problem *problem)
 {
-    const pc_partition whole = pc_partition_whole(job, problem);
+    const pc_clustering whole = pc_clustering_whole(job, problem);
     const bool has_copies = problem->member_count > problem->id_order_count;
     const pc_column_sums sums = problem->source->sum_columns(job, problem, &whole, problem->copies,
                                                              (double)problem->member_count);
@@ -117,7 +117,7 @@ double pc_similarity_mean(pc_job *job, const pc_problem *problem)
     }
     pc_free(job, sums.costs);
     pc_free(job, sums.counts);
-    pc_partition_free(job, &whole);
+    pc_clustering_free(job, &whole);
     return pairs > 0 ? 0 - problem->unit * total / pairs : 0;
 }
 

@@ -24,12 +24,12 @@ typedef struct pc_wish {
 typedef void (*pc_grant)(void *context, const pc_wish *wish, pc_found found);
 
 /* A division of the points into clusters. */
-typedef struct pc_partition {
+typedef struct pc_clustering {
     int64_t count;
     int32_t *exemplars; /* by ascending id */
     int64_t *labels;    /* for every point; -1 for those of weight 0 */
     double net_similarity;
-} pc_partition;
+} pc_clustering;
 
 /* For each point k, over the other points i of its cluster that are related to it: */
 typedef struct pc_column_sums {
@@ -54,11 +54,11 @@ typedef struct pc_source {
 
     /* Collective. No factor is above `largest_factor`. */
     pc_column_sums (*sum_columns)(pc_job *job, const pc_problem *problem,
-                                  const pc_partition *partition, const double *factors,
+                                  const pc_clustering *clustering, const double *factors,
                                   double largest_factor);
 
     /* Collective. Labels the host's rows. */
-    void (*label_rows)(pc_job *job, const pc_problem *problem, const pc_partition *partition,
+    void (*label_rows)(pc_job *job, const pc_problem *problem, const pc_clustering *clustering,
                        pc_result *result);
 } pc_source;
 

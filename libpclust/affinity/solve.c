@@ -50,7 +50,7 @@ struct solver {
 };
 
 struct outcome {
-    pc_partition partition;
+    pc_clustering clustering;
     double preference;
     double damping;
     int64_t iterations;
@@ -61,7 +61,7 @@ struct outcome {
  * having their preference instead. If one cluster matches that, there is nothing to iterate for,
  * and the messages would be at their densest and least stable. */
 static bool single_cluster_is_best(const struct solver *solver, const double *preferences,
-                                   const pc_partition *single)
+                                   const pc_clustering *single)
 {
     const pc_problem *problem = &solver->problem;
     double most = 0;
@@ -80,14 +80,14 @@ static bool adopt_clusters(const struct solver *solver, const pc_messages *messa
                            const double *preferences, struct outcome *outcome)
 {
     double *evidence = pc_messages_evidence(messages);
-    const pc_partition found =
-        pc_partition_by_evidence(solver->job, &solver->problem, preferences, evidence);
+    const pc_clustering found =
+        pc_clustering_by_evidence(solver->job, &solver->problem, preferences, evidence);
     pc_free(solver->job, evidence);
-    const double single = outcome->partition.net_similarity;
+    const double single = outcome->clustering.net_similarity;
     const bool sensible = found.net_similarity >= single - 1e-9 * fabs(single);
-    pc_partition_free(solver->job, sensible ? &outcome->partition : &found);
+    pc_clustering_free(solver->job, sensible ? &outcome->clustering : &found);
     if (sensible)
-        outcome->partition = found;
+        outcome->clustering = found;
     return sensible;
 }
 
@@ -131,10 +131,10 @@ static struct outcome run(struct solver *solver, double preference)
     pc_job *job = solver->job;
     const pc_problem *problem = &solver->problem;
     double *preferences = pc_spread_preference(job, problem, preference);
-    struct outcome outcome = {pc_partition_whole(job, problem), preference, solver->options.damping,
-                              0, PC_ENDED_EXACT};
-    pc_partition_elect_single(problem, preferences, &solver->whole_sums, &outcome.partition);
-    if (!single_cluster_is_best(solver, preferences, &outcome.partition)) {
+    struct outcome outcome = {pc_clustering_whole(job, problem), preference,
+                              solver->options.damping, 0, PC_ENDED_EXACT};
+    pc_clustering_elect_single(problem, preferences, &solver->whole_sums, &outcome.clustering);
+    if (!single_cluster_is_best(solver, preferences, &outcome.clustering)) {
         double *nudged = pc_break_symmetry(job, &solver->lists, preferences, solver->options.seed);
         pc_messages *messages = pc_messages_start(job, &solver->lists, nudged, outcome.damping);
         iterate(solver, messages, preferences, &outcome);
@@ -167,7 +167,7 @@ static double next_log_gap(struct probe too_many, struct probe too_few)
 static bool is_nearer(const struct outcome *one, const struct outcome *other, int64_t wanted)
 {
     const int64_t gain =
-        imaxabs(other->partition.count - wanted) - imaxabs(one->partition.count - wanted);
+        imaxabs(other->clustering.count - wanted) - imaxabs(one->clustering.count - wanted);
     return gain > 0 || (gain == 0 && other->ending == PC_ENDED_ITERATION_LIMIT);
 }
 
@@ -189,7 +189,7 @@ static struct outcome search_preference(struct solver *solver, double start)
     struct probe too_few = {NAN, 0};
     double log_gap = log(top - start);
     struct outcome best = run(solver, start);
-    int64_t count = best.partition.count;
+    int64_t count = best.clustering.count;
     for (int runs = 1; runs < MOST_SEARCH_RUNS && count != wanted && !solver->job->stopping;
          runs++) {
         *(count > wanted ? &too_many : &too_few) =
@@ -198,13 +198,13 @@ static struct outcome search_preference(struct solver *solver, double start)
             break;
         log_gap = next_log_gap(too_many, too_few);
         struct outcome next = run(solver, pc_greater(top - exp(log_gap), -PC_LARGEST_PREFERENCE));
-        count = next.partition.count;
+        count = next.clustering.count;
         const bool nearer = is_nearer(&next, &best, wanted);
-        pc_partition_free(solver->job, nearer ? &best.partition : &next.partition);
+        pc_clustering_free(solver->job, nearer ? &best.clustering : &next.clustering);
         if (nearer)
             best = next;
     }
-    if (solver->job->stopping && best.partition.count != wanted)
+    if (solver->job->stopping && best.clustering.count != wanted)
         best.ending = PC_ENDED_BY_HOST;
     return best;
 }
@@ -238,10 +238,10 @@ static void open_problem(struct solver *solver, const pc_description *data)
 
     const pc_problem *problem = &solver->problem;
     solver->lists = pc_lists_start(job, problem);
-    const pc_partition whole = pc_partition_whole(job, problem);
+    const pc_clustering whole = pc_clustering_whole(job, problem);
     solver->whole_sums =
         problem->source->sum_columns(job, problem, &whole, problem->weights, problem->heaviest);
-    pc_partition_free(job, &whole);
+    pc_clustering_free(job, &whole);
 }
 
 struct details {
@@ -261,13 +261,13 @@ static void solve(pc_job *job, const pc_description *data, const void *options, 
                                        ? search_preference(&solver, preference)
                                        : run(&solver, preference);
 
-    const pc_partition *partition = &outcome.partition;
-    solver.problem.source->label_rows(job, &solver.problem, partition, result);
+    const pc_clustering *clustering = &outcome.clustering;
+    solver.problem.source->label_rows(job, &solver.problem, clustering, result);
     result->iterations = outcome.iterations;
     result->ending = outcome.ending;
-    const int64_t *exemplars = pc_reorder(job, solver.problem.ids, partition->exemplars,
-                                          partition->count, sizeof(int64_t));
-    const struct details details = {pc_keep(job, exemplars), partition->net_similarity,
+    const int64_t *exemplars = pc_reorder(job, solver.problem.ids, clustering->exemplars,
+                                          clustering->count, sizeof(int64_t));
+    const struct details details = {pc_keep(job, exemplars), clustering->net_similarity,
                                     outcome.preference, outcome.damping};
     pc_result_set_details(job, result, &table, &details, sizeof details);
 }

@@ -1,3 +1,4 @@
+sources += files('dispatch.c')
 kernel_templates = files('distance_template.c', 'filter_template.c', 'row_template.c')
 
 # Each level's primitives, its vector size in bytes, and the flags that it needs.

@@ -1,0 +1,6 @@
+sources += files(
+  'fixed.c',
+  'ledger.c',
+  'sort.c',
+  'status.c',
+)

@@ -1,0 +1,56 @@
+/* The canonical distance, which decides every comparison. */
+#ifndef PC_KERNELS_DISTANCE_H
+#define PC_KERNELS_DISTANCE_H
+
+#include "base/common.h"
+
+/* Every metric is one of three folds over the axes' differences. Its result is the "reduced"
+ * distance, which orders pairs as the metric does. */
+typedef enum pc_fold { PC_FOLD_SQUARES, PC_FOLD_SUM, PC_FOLD_MAX } pc_fold;
+
+typedef struct pc_norm {
+    int64_t dims;
+    pc_fold fold;
+    const double *box; /* each axis's period, infinite if it has none; or NULL */
+} pc_norm;
+
+/* The canonical distance. Axis j gives |a - b|, or the period less that where it is smaller. It is
+ * folded into lane j mod 16, with a fused multiply-add for squares, and the lanes are then folded
+ * by halves. With up to 16 axes there is just one lane. */
+enum { PC_CANONICAL_LANES = 16 };
+
+/* A tree's leaf is [dims][PC_LEAF] coordinates. A node is [dims][2][PC_FANOUT]: the least and the
+ * greatest coordinate in each child. */
+enum { PC_LEAF = 32, PC_FANOUT = 8 };
+
+/* Seeks the references with distance + bias_factor * bias <= threshold, in reduced units. */
+typedef struct pc_query {
+    const double *point;
+    double threshold;
+    double bias_factor; /* not negative */
+    int64_t wanted;     /* if not 0, only this many of the nearest matter; not with biases */
+    int64_t excluded;   /* the label of references to pass over */
+    void *state;        /* the caller's */
+} pc_query;
+
+typedef struct pc_distance_kernels {
+    double (*pair)(const pc_norm *norm, const double *a, const double *b);
+
+    /* From `point` to the packed rows numbered in `which`. */
+    void (*chosen)(const pc_norm *norm, const double *point, const double *rows,
+                   const int32_t *which, int64_t count, double *distances);
+
+    /* The distances to a leaf's points, folded in one lane, and a bit for each that the query
+     * seeks. `biases` may be NULL. */
+    uint32_t (*leaf)(const pc_norm *norm, const pc_query *query, const double *leaf,
+                     const double *biases, double distances[PC_LEAF]);
+
+    /* For each query numbered in `live`, a lower bound on what `leaf` gives for any point in each
+     * child, bias included. `least` gets each child's lowest bound among the queries that seek
+     * anything there, or NaN if none does. */
+    void (*node)(const pc_norm *norm, const pc_query *queries, const uint8_t *live, int count,
+                 const double *node, const double *biases, double (*bounds)[PC_FANOUT],
+                 double least[PC_FANOUT]);
+} pc_distance_kernels;
+
+#endif

@@ -1,0 +1,4 @@
+sources += files(
+  'duplicates.c',
+  'labels.c',
+)
