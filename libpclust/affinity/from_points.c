@@ -6,6 +6,7 @@
 #include "parallel/order.h"
 #include "search/assign.h"
 #include "spread/duplicates.h"
+#include "spread/gather.h"
 #include "spread/labels.h"
 
 /* Rows are dealt to the ranks in runs: long enough to share searches, short enough to balance. */
@@ -186,41 +187,6 @@ static void label_rows(pc_job *job, const pc_problem *problem, const pc_clusteri
     result->centers = pc_keep(job, host_coordinates(job, problem, clustering));
 }
 
-/* The host's rows of positive weight, from all ranks. */
-struct gathered {
-    pc_points points;
-    const double *preferences;
-};
-
-static const void *gather_own(pc_job *job, void *items, int64_t count, size_t size)
-{
-    if (job->ranks == 1)
-        return items;
-    const void *all = pc_gather(job, items, count, size, NULL);
-    pc_free(job, items);
-    return all;
-}
-
-static struct gathered gather_rows(pc_job *job, const pc_points *host, const double *preferences,
-                                   int64_t total)
-{
-    pc_points mine = *host;
-    mine.rows = pc_rows_of_positive_weight(job, &host->rows);
-    const int64_t count = mine.rows.count;
-    const pc_type type = (pc_type)pc_reduce_one(job, PC_MAX, pc_points_type(host));
-    const size_t row_size = (size_t)(host->norm.dims * pc_type_size(type));
-    const void *values = gather_own(job, pc_points_pack(job, &mine, type), count, row_size);
-    const int64_t *ids = gather_own(job, pc_rows_ids(job, &mine.rows), count, sizeof *ids);
-    const double *weights =
-        gather_own(job, pc_rows_weights(job, &mine.rows), count, sizeof(double));
-    struct gathered all = {pc_points_like(host, type, values, total, ids, weights), NULL};
-    if (preferences != NULL)
-        all.preferences =
-            gather_own(job, pc_reorder(job, preferences, mine.rows.places, count, sizeof(double)),
-                       count, sizeof(double));
-    return all;
-}
-
 /* Numbers the distinct points in spatial order, and fills in their coordinates and the members. */
 static void number_points(pc_job *job, pc_problem *problem, const pc_points *by_id)
 {
@@ -289,20 +255,24 @@ void pc_problem_from_points(pc_job *job, const pc_description *data, const doubl
                             .host_points = pc_points_open(job, data, &survey)};
     pc_demand_weighted_rows(job, &survey);
     problem->member_count = survey.weighted_count;
-    pc_demand_range(job, "the number of points", problem->member_count, 1, INT32_MAX);
     pc_require_memory(job, (double)problem->member_count * (12.0 * (double)data->space.dims + 150),
                       "its copy of all the points");
     pc_norm unwrapped = problem->host_points.norm;
     unwrapped.box = NULL;
     problem->span = pc_job_kernels(job)->distance->pair(&unwrapped, survey.least, survey.greatest);
 
-    const struct gathered all =
-        gather_rows(job, &problem->host_points, preferences, problem->member_count);
-    const int32_t *id_order = pc_order_by(job, all.points.rows.ids, problem->member_count);
-    const pc_points by_id = pc_points_choose(job, &all.points, id_order, problem->member_count);
+    pc_points mine = problem->host_points;
+    mine.rows = pc_rows_of_positive_weight(job, &mine.rows);
+    const pc_points all = pc_points_gather(job, &mine);
+    if (preferences != NULL)
+        preferences = pc_gather(
+            job, pc_reorder(job, preferences, mine.rows.places, mine.rows.count, sizeof(double)),
+            mine.rows.count, sizeof(double), NULL);
+    const int32_t *id_order = pc_order_by(job, all.rows.ids, problem->member_count);
+    const pc_points by_id = pc_points_choose(job, &all, id_order, problem->member_count);
     number_points(job, problem, &by_id);
-    merge_copies(job, problem, &by_id.rows, all.preferences);
-    pc_free(job, all.points.layout.first);
+    merge_copies(job, problem, &by_id.rows, preferences);
+    pc_points_free(job, &all);
     problem->id_order = pc_order_by(job, problem->ids, problem->size);
     problem->id_order_count = problem->size;
     deal_rows(job, problem);

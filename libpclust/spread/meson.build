@@ -1,4 +1,5 @@
 sources += files(
   'duplicates.c',
+  'gather.c',
   'labels.c',
 )
