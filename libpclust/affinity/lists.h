@@ -26,9 +26,7 @@ pc_neighbor_lists pc_lists_start(pc_job *job, const pc_problem *problem);
 void pc_lists_lengthen(pc_neighbor_lists *lists, const int32_t *rows, int64_t count,
                        const double *needs);
 
-enum { PC_LIST_STEP = 64 };
-
-/* The costs of up to PC_LIST_STEP listed points, where they lie or else in `scratch`. */
+/* The costs of `count` listed points, where they lie or else in `scratch`. */
 static inline const double *pc_list_costs(const pc_neighbor_lists *lists, int64_t row,
                                           int64_t first, int64_t count, double *scratch)
 {

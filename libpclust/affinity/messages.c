@@ -2,12 +2,13 @@
 
 #include "parallel/exchange.h"
 
-enum { LIMBS = 2, ROWS_PER_TASK = 64, POINTS_PER_TASK = 4096, RESTLESS_FLIPS = 12 };
+enum { LIMBS = PC_MESSAGE_LIMBS, ROWS_PER_TASK = 64, POINTS_PER_TASK = 4096, RESTLESS_FLIPS = 12 };
 enum { TALLY_EXEMPLARS, TALLY_CHANGED, TALLY_RESTLESS, TALLY_LENGTH };
 
+/* Exact, and free of the branch that compilers make of a comparison with zero. */
 static inline double positive_part(double value)
 {
-    return pc_greater(value, 0);
+    return (value + fabs(value)) / 2;
 }
 
 static inline double damped(const pc_messages *messages, double old, double target)
@@ -33,17 +34,12 @@ static inline double own_term(const pc_message_row *row)
     return pc_lesser(row->own_responsibility, 0);
 }
 
-/* A responsibility without its bonus is offset - slope * cost. */
-struct line {
-    double offset;
-    double slope;
-};
-
-static inline struct line line_of(const pc_messages *messages, double gain, int64_t number)
+/* A row's responsibilities without their bonuses. */
+static inline pc_line line_of(const pc_messages *messages, double gain, int64_t number)
 {
     const pc_problem *problem = messages->problem;
-    return (struct line){-messages->rows[number].baseline,
-                         gain * problem->weights[problem->own[number]]};
+    return (pc_line){-messages->rows[number].baseline,
+                     gain * problem->weights[problem->own[number]]};
 }
 
 /* One pass over some rows. */
@@ -57,23 +53,35 @@ static void update_listed_deficits(const struct pass *pass, int32_t number)
 {
     const pc_messages *messages = pass->messages;
     const pc_message_row *row = &messages->rows[number];
-    double *restrict deficits = row->deficits;
+    double *deficits = row->deficits;
     for (int32_t i = 0; messages->rescale != 1 && i < row->deficit_count; i++)
         deficits[i] *= messages->rescale;
 
-    const int32_t *restrict points = messages->lists->rows[number].points;
-    const double *restrict surpluses = messages->surpluses;
-    const struct line line = line_of(messages, pass->last_gain, number);
+    const int32_t *points = messages->lists->rows[number].points;
+    const pc_line line = line_of(messages, pass->last_gain, number);
     const double step = (1 - messages->damping) / messages->decay;
-    for (int64_t first = 0; first < row->positive_count; first += PC_LIST_STEP) {
-        const int64_t count = pc_min(PC_LIST_STEP, row->positive_count - first);
-        double scratch[PC_LIST_STEP];
-        const double *restrict costs =
-            pc_list_costs(messages->lists, number, first, count, scratch);
-        for (int64_t i = 0; i < count; i++)
-            deficits[first + i] += step * positive_part((line.offset - line.slope * costs[i]) -
-                                                        surpluses[points[first + i]]);
+    for (int64_t first = 0; first < row->positive_count; first += PC_MESSAGE_STRETCH) {
+        const int64_t count = pc_min(PC_MESSAGE_STRETCH, row->positive_count - first);
+        double scratch[PC_MESSAGE_STRETCH];
+        messages->kernels->deepen(
+            line, pc_list_costs(messages->lists, number, first, count, scratch), points + first,
+            count, messages->surpluses, step, deficits + first);
     }
+}
+
+/* Each row's arrays are blocks of their own, so the hardware cannot guess where the next lie. */
+static void prefetch_row(const pc_messages *messages, int64_t number)
+{
+    const pc_message_row *row = &messages->rows[number];
+    const pc_neighbor_list *list = &messages->lists->rows[number];
+    for (int64_t i = 0; i < pc_min(row->positive_count, 64); i += 8) {
+        __builtin_prefetch(row->deficits + i);
+        __builtin_prefetch(list->points + i);
+        if (list->costs != NULL)
+            __builtin_prefetch(list->costs + i);
+    }
+    for (int32_t i = 0; i < row->favorite_count; i += 2)
+        __builtin_prefetch(row->favorites + i);
 }
 
 /* The second half of an iteration, once the column sums are known. */
@@ -82,7 +90,7 @@ static void update_availabilities(const struct pass *pass, int32_t number, int64
     const pc_messages *messages = pass->messages;
     pc_message_row *row = &messages->rows[number];
     update_listed_deficits(pass, number);
-    const struct line line = line_of(messages, pass->last_gain, number);
+    const pc_line line = line_of(messages, pass->last_gain, number);
     for (int32_t i = 0; i < row->favorite_count; i++) {
         pc_favorite *favorite = &row->favorites[i];
         const double excess =
@@ -137,26 +145,20 @@ static void update_responsibilities(const pc_messages *messages, int32_t number)
 }
 
 /* Returns how many listed points had a positive responsibility to send. */
-static int64_t send_listed(const pc_messages *messages, int32_t number, struct line line,
-                           int64_t *restrict sums)
+static int64_t send_listed(const pc_messages *messages, int32_t number, pc_line line, int64_t *sums)
 {
     const pc_neighbor_list *list = &messages->lists->rows[number];
-    const int32_t *restrict points = list->points;
-    const pc_fixed format = messages->format;
-    /* Computed costs are wasted past the last positive one, which moves slowly. */
-    const int64_t expected = messages->rows[number].positive_count + 4;
+    /* Work is wasted past the last positive one, which moves slowly. */
+    const int64_t expected = messages->rows[number].positive_count + 2;
     for (int64_t first = 0, count = 0; first < list->count; first += count) {
-        count = first < expected ? pc_round_up(expected - first, 8) : PC_LIST_STEP / 2;
-        count = pc_min(pc_min(count, PC_LIST_STEP), list->count - first);
-        double scratch[PC_LIST_STEP];
-        const double *restrict costs =
-            pc_list_costs(messages->lists, number, first, count, scratch);
-        for (int64_t i = 0; i < count; i++) {
-            const double responsibility = line.offset - line.slope * costs[i];
-            if (responsibility <= 0)
-                return first + i;
-            add_to_sum(&format, sums, points[first + i], responsibility);
-        }
+        count = first < expected ? pc_round_up(expected - first, 8) : 32;
+        count = pc_min(pc_min(count, PC_MESSAGE_STRETCH), list->count - first);
+        double scratch[PC_MESSAGE_STRETCH];
+        const int64_t positive = messages->kernels->send(
+            &messages->format, line, pc_list_costs(messages->lists, number, first, count, scratch),
+            list->points + first, count, sums);
+        if (positive < count)
+            return first + positive;
     }
     return list->count;
 }
@@ -178,7 +180,7 @@ static void make_room_for_deficits(const pc_messages *messages, int32_t number)
 static void send_responsibilities(pc_messages *messages, int32_t number, int64_t *sums)
 {
     pc_message_row *row = &messages->rows[number];
-    const struct line line = line_of(messages, messages->gain, number);
+    const pc_line line = line_of(messages, messages->gain, number);
     if (line.offset - line.slope * messages->lists->rows[number].reach > 0) {
         messages->needs[number] = line.offset / line.slope;
         return;
@@ -205,8 +207,10 @@ static void advance_rows(void *context, int64_t first, int64_t end, int worker)
     int undecided_count = 0;
     for (int64_t i = first; i < end; i++) {
         const int32_t number = pass->rows ? pass->rows[i] : (int32_t)i;
-        if (pass->rows == NULL && pass->last_gain > 0)
+        if (pass->rows == NULL && pass->last_gain > 0) {
+            prefetch_row(messages, pc_min(i + 2, end - 1));
             update_availabilities(pass, number, sums + LIMBS * messages->problem->size);
+        }
         if (pass->rows == NULL)
             messages->rows[number].has_responded = false;
         if (!messages->rows[number].has_responded)
@@ -277,7 +281,7 @@ static void update_columns(pc_messages *messages)
     double highest = -INFINITY;
     for (int64_t point = 0; point < problem->size; point++) {
         const double sum = value_of(&copy.format, copy.sums + LIMBS * point);
-        const double availability = damped(&copy, copy.availabilities[point], pc_lesser(sum, 0));
+        const double availability = damped(&copy, copy.availabilities[point], -positive_part(-sum));
         copy.availabilities[point] = availability;
         copy.biases[point] = -availability;
         copy.surpluses[point] = positive_part(sum);
@@ -318,6 +322,7 @@ pc_messages *pc_messages_start(pc_job *job, pc_neighbor_lists *lists, const doub
     pc_messages *messages = pc_alloc(job, 1, sizeof *messages);
     *messages = (pc_messages){.job = job,
                               .problem = problem,
+                              .kernels = pc_job_kernels(job)->message,
                               .lists = lists,
                               .preferences = preferences,
                               .damping = damping,

@@ -61,6 +61,7 @@ typedef struct pc_tally {
 typedef struct pc_messages {
     pc_job *job;
     const pc_problem *problem;
+    const pc_message_kernels *kernels;
     pc_neighbor_lists *lists;
     const double *preferences;
     double damping;

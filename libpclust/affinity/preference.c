@@ -127,7 +127,7 @@ const double *pc_check_preferences(pc_job *job, const pc_description *data, cons
     if (!pc_reduce_one(job, PC_MAX, given != NULL))
         return NULL;
     pc_demand_per_row(job, data, "preferences", true, given);
-    for (int64_t place = 0; place < data->count; place++) {
+    for (int64_t place = 0; given != NULL && place < data->count; place++) {
         if (data->masked != NULL && data->masked[place])
             continue;
         if (!(fabs(given[place]) <= PC_LARGEST_PREFERENCE || given[place] == -INFINITY))

@@ -45,11 +45,10 @@ static double pair(const pc_norm *norm, const double *a, const double *b)
 }
 
 /* Short rows are taken a vector of pairs at a time. */
-PC_INLINE void any_chosen(pc_fold fold, bool periodic, const pc_norm *norm, const double *point,
-                          const double *rows, const int32_t *which, int64_t count,
-                          double *distances)
+PC_INLINE void any_chosen(pc_fold fold, bool periodic, const pc_norm *norm, int64_t dims,
+                          const double *restrict point, const double *rows, const int32_t *which,
+                          int64_t count, double *restrict distances)
 {
-    const int64_t dims = norm->dims;
     int64_t done = 0;
     for (; dims <= PC_CANONICAL_LANES && done + DOUBLES <= count; done += DOUBLES) {
         doubles folded = {0};
@@ -70,7 +69,12 @@ PC_INLINE void any_chosen(pc_fold fold, bool periodic, const pc_norm *norm, cons
 static void chosen(const pc_norm *norm, const double *point, const double *rows,
                    const int32_t *which, int64_t count, double *distances)
 {
-    SPECIALISED(norm, any_chosen, norm, point, rows, which, count, distances);
+    if (norm->dims == 2)
+        SPECIALISED(norm, any_chosen, norm, 2, point, rows, which, count, distances);
+    else if (norm->dims == 3)
+        SPECIALISED(norm, any_chosen, norm, 3, point, rows, which, count, distances);
+    else
+        SPECIALISED(norm, any_chosen, norm, norm->dims, point, rows, which, count, distances);
 }
 
 PC_INLINE uint32_t any_leaf(pc_fold fold, bool periodic, const pc_norm *norm, const pc_query *query,

@@ -4,13 +4,21 @@
 
 #include "kernels/distance.h"
 #include "kernels/filter.h"
+#include "kernels/message.h"
 #include "kernels/row.h"
 #include "parallel/job.h"
 
+/* Each family has a header, and a template that defines its table for one instruction set. */
+#define PC_KERNEL_FAMILIES(X, level)                                                               \
+    X(distance, level) X(filter, level) X(message, level) X(row, level)
+
+#define PC_FAMILY_FIELD(family, level) const pc_##family##_kernels *family;
+#define PC_FAMILY_TABLE(family, level)                                                             \
+    extern const pc_##family##_kernels pc_##family##_kernels_##level;
+#define PC_FAMILY_ADDRESS(family, level) &pc_##family##_kernels_##level,
+
 typedef struct pc_kernels {
-    const pc_distance_kernels *distance;
-    const pc_filter_kernels *filter;
-    const pc_row_kernels *row;
+    PC_KERNEL_FAMILIES(PC_FAMILY_FIELD, any)
 } pc_kernels;
 
 const pc_kernels *pc_kernels_at(pc_level level);
@@ -21,14 +29,10 @@ static inline const pc_kernels *pc_job_kernels(const pc_job *job)
 }
 
 /* The tables of one instruction set, as its templates name them. */
-#define PC_DECLARE_KERNELS(level)                                                                  \
-    extern const pc_distance_kernels pc_distance_kernels_##level;                                  \
-    extern const pc_filter_kernels pc_filter_kernels_##level;                                      \
-    extern const pc_row_kernels pc_row_kernels_##level
-
+#define PC_DECLARE_KERNELS(level) PC_KERNEL_FAMILIES(PC_FAMILY_TABLE, level) struct pc_kernels
 #define PC_KERNELS_OF(level)                                                                       \
     {                                                                                              \
-        &pc_distance_kernels_##level, &pc_filter_kernels_##level, &pc_row_kernels_##level          \
+        PC_KERNEL_FAMILIES(PC_FAMILY_ADDRESS, level)                                               \
     }
 
 #endif

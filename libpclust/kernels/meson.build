@@ -1,5 +1,10 @@
 sources += files('dispatch.c')
-kernel_templates = files('distance_template.c', 'filter_template.c', 'row_template.c')
+kernel_templates = files(
+  'distance_template.c',
+  'filter_template.c',
+  'message_template.c',
+  'row_template.c',
+)
 
 # Each level's primitives, its vector size in bytes, and the flags that it needs.
 kernel_levels = {'plain': ['plain', 16, []]}

@@ -45,7 +45,7 @@ static double estimate_share(pc_job *job, const pc_points *points, int64_t neigh
 {
     const int64_t count = points->rows.count;
     const int64_t size = pc_min(TRIAL_SIZE, count / 8);
-    int32_t chosen[TRIAL_SIZE];
+    int32_t chosen[TRIAL_SIZE] = {0};
     for (int64_t i = 0; i < size; i++)
         chosen[i] = (int32_t)(i * count / size);
     const pc_points sample = pc_points_choose(job, points, chosen, size);
