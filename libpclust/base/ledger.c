@@ -27,6 +27,15 @@ void pc_ledger_remove(pc_link *link)
     link->next->previous = link->previous;
 }
 
+void pc_ledger_move(pc_link *ledger, pc_link *from)
+{
+    while (from->next != from) {
+        pc_link *link = from->next;
+        pc_ledger_remove(link);
+        pc_ledger_insert(ledger, link);
+    }
+}
+
 pc_link *pc_block_allocate(int64_t bytes)
 {
     /* Faulting in small pages can cost more than the arithmetic on them. */

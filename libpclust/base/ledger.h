@@ -16,6 +16,9 @@ void pc_ledger_init(pc_link *ledger);
 void pc_ledger_insert(pc_link *ledger, pc_link *link);
 void pc_ledger_remove(pc_link *link);
 
+/* Moves every block of `from` into `ledger`. */
+void pc_ledger_move(pc_link *ledger, pc_link *from);
+
 /* An unlinked block, aligned to a cache line, or NULL. */
 pc_link *pc_block_allocate(int64_t bytes);
 void pc_block_free(pc_link *link);

@@ -72,10 +72,9 @@ void pc_check_mpi(pc_job *job, int code)
 
 void pc_finish_transfers(pc_job *job)
 {
-    const int count = job->request_count;
-    job->request_count = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < job->request_count; i++)
         pc_check_mpi(job, MPI_Wait(&job->requests[i], MPI_STATUS_IGNORE));
+    job->request_count = 0;
 }
 
 static void adopt_failure(pc_job *job, int failed_rank)
@@ -141,6 +140,18 @@ static pc_status check_usable(const pc_comm *comm, const char *call)
     return PC_OK;
 }
 
+/* After a failure inside MPI, waiting for a transfer may hang and cancelling it need not work, so
+ * MPI may touch its buffer at any later time. The job's blocks are then set aside for good. */
+static void abandon_memory(pc_job *job)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static pc_link abandoned = {&abandoned, &abandoned, 0};
+    pthread_mutex_lock(&lock);
+    pc_ledger_move(&abandoned, &job->scratch);
+    pc_ledger_move(&abandoned, &job->kept);
+    pthread_mutex_unlock(&lock);
+}
+
 pc_status pc_run(pc_comm *comm, const char *call, void (*body)(pc_job *job, void *argument),
                  void *argument)
 {
@@ -163,6 +174,8 @@ pc_status pc_run(pc_comm *comm, const char *call, void (*body)(pc_job *job, void
     pc_attempt(conclude, &job, NULL, 0);
     (void)fesetenv(&job.host_mode);
 
+    if (job.request_count > 0)
+        abandon_memory(&job);
     pc_ledger_clear(&job.scratch);
     if (job.status != PC_OK) {
         pc_ledger_clear(&job.kept);
