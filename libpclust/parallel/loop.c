@@ -70,6 +70,8 @@ void pc_parallel(pc_job *job, const char *phase, int64_t count, int64_t grain, p
     if (job->threads == 1 || count <= loop.grain) {
         work(job, &loop, 0);
     } else {
+        /* A thread that starts here inherits this mode, and later works for the host too. */
+        (void)fesetenv(&job->host_mode);
 #pragma omp parallel num_threads(job->threads)
         {
             /* A pooled worker keeps whatever mode the host last gave it. */
@@ -79,6 +81,7 @@ void pc_parallel(pc_job *job, const char *phase, int64_t count, int64_t grain, p
             work(job, &loop, omp_get_thread_num());
             (void)fesetenv(&mode);
         }
+        (void)fesetenv(FE_DFL_ENV);
     }
     if (atomic_load(&loop.failed))
         pc_unwind();
