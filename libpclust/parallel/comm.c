@@ -134,7 +134,9 @@ int64_t pc_comm_threads(const pc_comm *comm)
         return 0;
     if (comm->threads > 0)
         return comm->threads;
-    if (getenv("OMP_NUM_THREADS") != NULL)
+    /* OpenMP ignores an empty value, and would give every rank all the cores. */
+    const char *wish = getenv("OMP_NUM_THREADS");
+    if (wish != NULL && *wish != '\0')
         return pc_min(omp_get_max_threads(), MOST_THREADS);
     return omp_in_parallel() ? 1 : pc_max(comm->automatic_threads, 1);
 }

@@ -52,12 +52,12 @@ void pc_machine_mark_cores(int cores[PC_MOST_CORES])
         hwloc_bitmap_fill(usable);
 
     /* Ranks in different cpusets see different topologies, so only the system's own processor
-     * numbers mean the same to all of them. */
+     * numbers mean the same to all of them. A core's complete set includes those it may not use. */
     const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
     for (hwloc_obj_t core = hwloc_get_obj_by_depth(topology, depth, 0); core != NULL;
          core = core->next_cousin)
         if (hwloc_bitmap_intersects(core->cpuset, usable))
-            cores[hwloc_bitmap_first(core->cpuset) % PC_MOST_CORES] = 1;
+            cores[hwloc_bitmap_first(core->complete_cpuset) % PC_MOST_CORES] = 1;
     hwloc_bitmap_free(usable);
 }
 
