@@ -45,7 +45,7 @@ double pc_reduced_radius(pc_metric metric, double distance)
 {
     if (metric == PC_COSINE)
         return 2 * distance;
-    if (metric != PC_EUCLIDEAN)
+    if (metric != PC_EUCLIDEAN || distance < 0)
         return distance;
     /* Several squares share a rounded root, and the rounded square is within a step of them. */
     double square = distance * distance;
