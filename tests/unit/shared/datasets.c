@@ -106,13 +106,14 @@ static void every_layout_reads_alike(const struct team *team)
     }
 }
 
-static struct sample scaled(const struct sample *sample, const double *offsets,
-                            const double *scales)
+/* For the three columns of a masked_sample. */
+static struct sample scaled(const struct sample *sample, const double offsets[3],
+                            const double scales[3])
 {
     struct sample seen = *sample;
     seen.values = test_alloc(sample->count * sample->dims, sizeof(double));
     double *box = test_alloc(sample->dims, sizeof *box);
-    for (int64_t axis = 0; axis < sample->dims; axis++) {
+    for (int64_t axis = 0; axis < 3; axis++) {
         for (int64_t row = 0; row < sample->count; row++)
             row_of(&seen, row)[axis] = (row_of(sample, row)[axis] - offsets[axis]) / scales[axis];
         box[axis] = sample->box ? sample->box[axis] / scales[axis] : 0;

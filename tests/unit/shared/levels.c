@@ -2,9 +2,6 @@
 
 #include "parallel/machine.h"
 
-/* No wide vector crosses a call, so how one would be passed does not matter. */
-#pragma GCC diagnostic ignored "-Wpsabi"
-
 #define PC_LEVEL wide
 #define PC_PRIMITIVES "kernels/plain.h"
 #define PC_VECTOR_BYTES 64
