@@ -5,7 +5,8 @@
  * be NULL on a rank without rows.
  *
  * Coordinates must be finite. So that squares neither overflow nor vanish, a solve refuses data
- * whose largest magnitude, after scaling, is above 1e120 or is between 0 and 1e-120.
+ * whose largest magnitude, after scaling, is above 1e120 or is between 0 and 1e-120. In other
+ * data, Euclidean and cosine distances take a difference below about 1e-162 as 0.
  */
 #ifndef PCLUST_DATASET_H
 #define PCLUST_DATASET_H
