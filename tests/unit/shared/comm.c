@@ -206,6 +206,9 @@ int MPI_Finalize(void)
     outlasted = buffers_outlast_a_failure_of_mpi();
     pc_comm_create(MPI_COMM_WORLD, &late_comm);
     pc_dataset_wrap(late_comm, PC_F64, values, 3, 1, &late_dataset);
+    /* Open MPI would leak the duplicate. The pc_comm is left with a handle that it must not use. */
+    MPI_Comm duplicate = late_comm->mpi;
+    MPI_Comm_free(&duplicate);
     return PMPI_Finalize();
 }
 

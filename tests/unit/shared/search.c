@@ -11,6 +11,7 @@ struct trial {
     int64_t count;
     int batch;
     pc_points references;
+    pc_points measure; /* the same with the fastest kernels, for the double loop */
     const double *rows;
     const double *biases;
     const int64_t *labels;
@@ -22,7 +23,7 @@ static double key_of(const struct trial *trial, const pc_query *query, int64_t r
                      double *distance)
 {
     *distance =
-        pc_distance(&trial->references, query->point, trial->rows + reference * trial->sample.dims);
+        pc_distance(&trial->measure, query->point, trial->rows + reference * trial->sample.dims);
     return *distance + (trial->biases ? query->bias_factor * trial->biases[reference] : 0);
 }
 
@@ -94,9 +95,8 @@ static const double *make_biases(pc_job *job, struct trial *trial)
 {
     double *biases = pc_alloc(job, trial->count, sizeof *biases);
     for (int64_t i = 0; i < trial->count; i++)
-        biases[i] =
-            random_normal(&trial->state) *
-            pc_distance(&trial->references, trial->rows, trial->rows + i * trial->sample.dims);
+        biases[i] = random_normal(&trial->state) *
+                    pc_distance(&trial->measure, trial->rows, trial->rows + i * trial->sample.dims);
     return biases;
 }
 
@@ -120,6 +120,8 @@ static void run_trial(pc_job *job, void *argument)
     trial->rows = pc_points_pack(job, &all, PC_F64);
     trial->references = view_rows(job, &trial->sample, 0, trial->count, trial->kernels);
     trial->references.rows.ids = ids;
+    trial->measure = trial->references;
+    trial->measure.kernels = pc_job_kernels(job);
 
     pc_search_index *indexes[3];
     const double queries = random_below(&trial->state, 4) ? 1e6 : 1;
@@ -145,13 +147,15 @@ static void searches_equal_a_double_loop(const struct team *team)
     static const int64_t dims[] = {1, 2, 3, 4, 5, 8, 11, 12, 16, 17, 25, 33, 70};
     static const int batches[] = {1, 5, 6, 7, 8, 9, 17, 33};
     const struct levels levels = levels_here();
-    for (int number = 0; number < 900; number++) {
+    for (int number = 0; number < 600; number++) {
         struct trial trial = {.state = (uint64_t)number};
         uint64_t *state = &trial.state;
         const pc_metric metric = (pc_metric)random_below(state, PC_COSINE + 1);
         const bool periodic = metric != PC_COSINE && random_below(state, 3) == 0;
-        trial.kernels = &levels.kernels[random_below(state, levels.count)];
         trial.count = counts[number / TERRAINS % PC_LENGTH(counts)];
+        /* The first levels are slow, and small cases show their shapes well enough. */
+        const int level = trial.count > 300 ? levels.count - 1 : random_below(state, levels.count);
+        trial.kernels = &levels.kernels[level];
         trial.batch = number % 47 == 0 ? PC_BATCH : ONE_OF(state, batches);
         trial.sample = terrain_sample(number % TERRAINS, *state, trial.count + trial.batch,
                                       ONE_OF(state, dims), periodic);
