@@ -21,6 +21,15 @@ int MPI_Wait(MPI_Request *request, MPI_Status *status)
     return MPI_ERR_OTHER;
 }
 
+/* Open MPI leaks a few bytes as it makes an intercommunicator, which the library never does. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizer's name */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:MPI_Intercomm_create";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static void errors_without_peers_are_local(const struct team *team)
 {
     pc_comm *comm = team->comm;
