@@ -34,6 +34,7 @@
 #include "pclust/affinity.h"
 #include "pclust/comm.h"
 #include "pclust/dataset.h"
+#include "pclust/hierarchy.h"
 #include "pclust/quality.h"
 #include "pclust/result.h"
 #include "pclust/status.h"

@@ -17,6 +17,7 @@ subdir('data')
 subdir('search')
 subdir('spread')
 subdir('affinity')
+subdir('hierarchy')
 subdir('quality')
 
 version_script = meson.current_source_dir() / 'pclust.map'

@@ -2,6 +2,7 @@
 driver_commands = [
   'affinity',
   'generate',
+  'hierarchy',
 ]
 
 driver_sources = files(
@@ -28,6 +29,7 @@ driver_sources = files(
   'main.c',
   'output/array.c',
   'output/folder.c',
+  'output/newick.c',
   'output/resources.c',
   'output/summary.c',
   'run.c',

@@ -30,6 +30,24 @@ const pc_entry *pc_matrix_row(const pc_matrix *matrix, int64_t row, pc_entry *sc
     return scratch;
 }
 
+void pc_matrix_copy_row(const pc_matrix *matrix, int64_t row, double *restrict costs)
+{
+    const int64_t place = pc_row_place(&matrix->rows, row);
+    const char *entries = matrix->layout.first + place * matrix->layout.row_stride;
+    const double sign = matrix->sign;
+    const int64_t size = matrix->size;
+    if (matrix->places != NULL)
+        for (int64_t column = 0; column < size; column++)
+            costs[column] = dense_cost(matrix, place, column);
+    else if (matrix->layout.type == PC_F32)
+        for (int64_t column = 0; column < size; column++)
+            costs[column] = sign * pc_load_value(PC_F32, entries + column * sizeof(float)) + 0.0;
+    else
+        for (int64_t column = 0; column < size; column++)
+            costs[column] = sign * pc_load_value(PC_F64, entries + column * sizeof(double)) + 0.0;
+    costs[matrix->first_column + row] = INFINITY;
+}
+
 double pc_matrix_cost(const pc_matrix *matrix, int64_t row, int64_t column)
 {
     if (column == matrix->first_column + row)
@@ -50,11 +68,16 @@ double pc_matrix_cost(const pc_matrix *matrix, int64_t row, int64_t column)
     return INFINITY;
 }
 
+struct extremes {
+    double least;
+    double largest; /* finite magnitude */
+};
+
 struct check {
     pc_job *job;
     const pc_description *data;
     pc_matrix *matrix;
-    double *largest; /* for each worker */
+    struct extremes *extremes; /* for each worker */
 };
 
 static _Noreturn void refuse(const struct check *check, int64_t place, int64_t column,
@@ -64,15 +87,17 @@ static _Noreturn void refuse(const struct check *check, int64_t place, int64_t c
             check->job->rank, column, fault);
 }
 
-/* Returns the cost's magnitude if it is finite, and otherwise 0. */
-static inline double check_cost(const struct check *check, double cost, int64_t place,
-                                int64_t column)
+static inline void check_cost(const struct check *check, double cost, int64_t place, int64_t column,
+                              struct extremes *extremes)
 {
     const double least = check->data->kind == PC_DISTANCES ? 0 : -PC_LARGEST_VALUE;
-    if (cost >= least && cost <= PC_LARGEST_VALUE)
-        return fabs(cost);
+    if (cost >= least && cost <= PC_LARGEST_VALUE) {
+        extremes->least = pc_lesser(extremes->least, cost);
+        extremes->largest = pc_greater(extremes->largest, fabs(cost));
+        return;
+    }
     if (cost == INFINITY)
-        return 0;
+        return;
     if (isnan(cost))
         refuse(check, place, column, "is NaN");
     if (cost < 0 && check->data->kind == PC_DISTANCES)
@@ -84,16 +109,15 @@ static void check_dense_rows(void *context, int64_t first, int64_t end, int work
 {
     const struct check *check = context;
     const pc_matrix *matrix = check->matrix;
-    double largest = check->largest[worker];
+    struct extremes extremes = check->extremes[worker];
     for (int64_t row = first; row < end; row++) {
         const int64_t place = pc_row_place(&matrix->rows, row);
         for (int64_t column = 0; column < matrix->size; column++)
             if (column != matrix->first_column + row)
-                largest = pc_greater(largest,
-                                     check_cost(check, dense_cost(matrix, place, column), place,
-                                                matrix->places ? matrix->places[column] : column));
+                check_cost(check, dense_cost(matrix, place, column), place,
+                           matrix->places ? matrix->places[column] : column, &extremes);
     }
-    check->largest[worker] = largest;
+    check->extremes[worker] = extremes;
 }
 
 /* The host's entries of one row, keyed by column and holding their place in its arrays. */
@@ -154,8 +178,7 @@ static void copy_sparse_rows(const struct check *check)
             if (column < 0 || column == matrix->first_column + row)
                 continue;
             const double cost = matrix->sign * pc_layout_value(&matrix->layout, 0, stored[i].id);
-            *check->largest =
-                pc_greater(*check->largest, check_cost(check, cost, place, host_column));
+            check_cost(check, cost + 0.0, place, host_column, check->extremes);
             stored[kept] = (pc_entry){cost + 0.0, column};
             kept += cost < INFINITY;
         }
@@ -176,6 +199,18 @@ static const int32_t *gather_places(pc_job *job, const pc_description *data, con
     return all;
 }
 
+static void combine_extremes(const struct check *check)
+{
+    double lowest[] = {INFINITY, 0};
+    for (int worker = 0; worker < check->job->threads; worker++) {
+        lowest[0] = pc_lesser(lowest[0], check->extremes[worker].least);
+        lowest[1] = pc_lesser(lowest[1], -check->extremes[worker].largest);
+    }
+    pc_reduce_reals(check->job, PC_MIN, lowest, PC_LENGTH(lowest));
+    check->matrix->least = lowest[0];
+    check->matrix->largest = fabs(lowest[1]);
+}
+
 pc_matrix pc_matrix_open(pc_job *job, const pc_description *data, pc_survey *survey)
 {
     pc_demand_range(job, "the matrix's number of rows", data->total, 0, INT32_MAX);
@@ -188,15 +223,15 @@ pc_matrix pc_matrix_open(pc_job *job, const pc_description *data, pc_survey *sur
     if (matrix.size < data->total)
         matrix.places = gather_places(job, data, &matrix.rows);
 
-    struct check check = {job, data, &matrix, pc_alloc_zero(job, job->threads, sizeof(double))};
+    struct check check = {job, data, &matrix, pc_alloc(job, job->threads, sizeof(struct extremes))};
+    for (int worker = 0; worker < job->threads; worker++)
+        check.extremes[worker] = (struct extremes){INFINITY, 0};
     if (matrix.sparse)
         copy_sparse_rows(&check);
     else
         pc_parallel(job, "checking the data", matrix.rows.count, (1 << 16) / (matrix.size + 1),
                     check_dense_rows, &check);
-    for (int worker = 0; worker < job->threads; worker++)
-        matrix.largest = pc_greater(matrix.largest, check.largest[worker]);
-    matrix.largest = pc_reduce_real(job, PC_MAX, matrix.largest);
-    pc_free(job, check.largest);
+    combine_extremes(&check);
+    pc_free(job, check.extremes);
     return matrix;
 }

@@ -13,6 +13,7 @@ typedef struct pc_matrix {
     int64_t first_column; /* the one that stands for this rank's first row */
     bool sparse;
     double largest; /* finite magnitude, on any rank */
+    double least;   /* cost on any rank, or INFINITY */
 
     /* The view's own. */
     pc_layout layout;
@@ -35,6 +36,9 @@ static inline int64_t pc_matrix_row_limit(const pc_matrix *matrix, int64_t row)
  * `scratch`, which has room for pc_matrix_row_limit of them. */
 const pc_entry *pc_matrix_row(const pc_matrix *matrix, int64_t row, pc_entry *scratch,
                               int64_t *count);
+
+/* All `size` costs of a dense row. */
+void pc_matrix_copy_row(const pc_matrix *matrix, int64_t row, double *costs);
 
 double pc_matrix_cost(const pc_matrix *matrix, int64_t row, int64_t column);
 

@@ -5,12 +5,13 @@
 #include "kernels/distance.h"
 #include "kernels/filter.h"
 #include "kernels/message.h"
+#include "kernels/pairs.h"
 #include "kernels/row.h"
 #include "parallel/job.h"
 
 /* Each family has a header, and a template that defines its table for one instruction set. */
 #define PC_KERNEL_FAMILIES(X, level)                                                               \
-    X(distance, level) X(filter, level) X(message, level) X(row, level)
+    X(distance, level) X(filter, level) X(message, level) X(pairs, level) X(row, level)
 
 #define PC_FAMILY_FIELD(family, level) const pc_##family##_kernels *family;
 #define PC_FAMILY_TABLE(family, level)                                                             \

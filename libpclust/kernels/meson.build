@@ -3,6 +3,7 @@ kernel_templates = files(
   'distance_template.c',
   'filter_template.c',
   'message_template.c',
+  'pairs_template.c',
   'row_template.c',
 )
 

@@ -18,6 +18,7 @@ test_support_dep = declare_dependency(
 unit_tests = []
 subdir('shared')
 subdir('affinity')
+subdir('hierarchy')
 
 foreach program : unit_tests
   test(program[0], mpiexec,

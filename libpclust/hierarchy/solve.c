@@ -1,0 +1,85 @@
+/* Hierarchical clustering: the solve, from options to result. */
+#include "hierarchy/centroids.h"
+#include "hierarchy/distinct.h"
+#include "hierarchy/single/single.h"
+#include "parallel/options.h"
+
+static const pc_hierarchy_options defaults = {
+    .size = sizeof defaults, .linkage = PC_LINKAGE_WARD, .height = NAN, .top_similarity = NAN};
+
+#define FIELD(name) PC_FIELD(pc_hierarchy_options, name)
+static const pc_field fields[] = {
+    {FIELD(linkage), PC_FIELD_INTEGER, PC_LINKAGE_SINGLE, PC_LINKAGE_MEDIAN},
+    {FIELD(clusters), PC_FIELD_INTEGER, 0, PC_MOST_LEAVES},
+    {FIELD(height), PC_FIELD_OPTIONAL_REAL, -INFINITY, INFINITY},
+    {FIELD(top_similarity), PC_FIELD_OPTIONAL_REAL, -PC_LARGEST_VALUE, PC_LARGEST_VALUE},
+};
+static const pc_options_table table = {"hierarchy", &defaults, sizeof defaults, fields,
+                                       PC_LENGTH(fields)};
+
+void pc_hierarchy_options_init(pc_hierarchy_options *options, size_t size)
+{
+    pc_options_init(&table, options, size);
+}
+
+static void check_linkage(pc_job *job, const pc_description *data, pc_linkage linkage)
+{
+    pc_demand(job, data->form != PC_FORM_SPARSE || linkage == PC_LINKAGE_SINGLE,
+              "only single linkage takes a sparse matrix");
+    if (data->form != PC_FORM_POINTS || !pc_has_centers(linkage))
+        return;
+    pc_demand(job, data->space.metric == PC_EUCLIDEAN,
+              "Ward, centroid and median linkage need the Euclidean metric");
+    pc_demand(job, data->space.periods == NULL,
+              "Ward, centroid and median linkage need centres, which a periodic box does not have");
+}
+
+static void merge_until(pc_clusters *clusters, pc_store store, int64_t remaining)
+{
+    if (clusters->count <= remaining)
+        return;
+    if (pc_is_reducible(clusters->linkage))
+        pc_merge_reciprocal_pairs(clusters, &store, remaining);
+    else
+        pc_merge_closest_pairs(clusters, &store, remaining);
+}
+
+static pc_merges agglomerate(pc_job *job, const pc_leaves *leaves, pc_linkage linkage)
+{
+    if (linkage == PC_LINKAGE_SINGLE)
+        return pc_single_linkage(job, leaves);
+    pc_demand(job, pc_has_centers(linkage) && !leaves->from_matrix,
+              "linkages that need a matrix are not available yet");
+    pc_clusters clusters = pc_clusters_start(job, linkage, leaves->count);
+    double *centers = pc_clusters_of_points(&clusters, leaves);
+    pc_pool *pool = pc_pool_create(&clusters, &leaves->points, centers);
+    merge_until(&clusters, pc_centroid_store(pool, leaves->points.norm.dims), 1);
+    pc_pool_free(pool);
+    return clusters.merges;
+}
+
+static void solve(pc_job *job, const pc_description *data, const void *given, pc_result *result)
+{
+    pc_hierarchy_options options;
+    pc_options_load(job, &table, given, &options);
+    pc_demand(job, options.clusters == 0 || isnan(options.height),
+              "set at most one of the options clusters and height");
+    const pc_linkage linkage = (pc_linkage)options.linkage;
+    check_linkage(job, data, linkage);
+    const pc_leaves leaves = pc_leaves_open(job, data, options.top_similarity);
+    if (options.clusters > 0)
+        pc_demand_clusters(job, options.clusters, leaves.count, leaves.count - 1);
+
+    const pc_merges merges = agglomerate(job, &leaves, linkage);
+    const pc_dendrogram *tree = pc_result_set_dendrogram(job, result, &leaves, merges);
+    if (options.clusters > 0)
+        pc_cut_by_count(job, tree, options.clusters, result);
+    else if (!isnan(options.height))
+        pc_cut_by_height(job, tree, options.height, result);
+}
+
+pc_status pc_hierarchy_solve(const pc_dataset *data, const pc_hierarchy_options *options,
+                             pc_result **tree)
+{
+    return pc_solve(data, __func__, solve, options, tree);
+}
