@@ -72,6 +72,27 @@ static inline bool pc_has_centers(pc_linkage linkage)
     return linkage == PC_LINKAGE_WARD || !pc_is_reducible(linkage);
 }
 
+/* Ward's cost is this times the squared distance between the centres. */
+static inline double pc_ward_factor(double weight, double other_weight)
+{
+    return 2 * weight * other_weight / (weight + other_weight);
+}
+
+/* Other costs of points are reduced distances, but a mean needs the true ones. */
+static inline bool pc_averages_roots(pc_linkage linkage, pc_metric metric)
+{
+    return metric == PC_EUCLIDEAN &&
+           (linkage == PC_LINKAGE_AVERAGE || linkage == PC_LINKAGE_WEIGHTED);
+}
+
+/* The units of costs that are heights already. */
+#define PC_PLAIN_UNITS PC_MANHATTAN
+
+static inline pc_metric pc_cost_units(pc_linkage linkage, pc_metric metric)
+{
+    return pc_averages_roots(linkage, metric) ? PC_PLAIN_UNITS : metric;
+}
+
 /* How much the cluster in `slot` counts in a merge with the one in `partner`, from 0 to 1. */
 static inline double pc_clusters_share(const pc_clusters *clusters, int32_t slot, int32_t partner)
 {

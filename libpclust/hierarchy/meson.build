@@ -7,9 +7,13 @@ sources += files(
   'dendrogram.c',
   'distinct.c',
   'leaves.c',
+  'members.c',
   'pool.c',
   'reciprocal.c',
   'solve.c',
+  'table.c',
+  'table_fill.c',
+  'table_sources.c',
   'weightless.c',
 )
 subdir('single')

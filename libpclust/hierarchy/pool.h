@@ -12,12 +12,6 @@
 
 typedef struct pc_pool pc_pool;
 
-/* Ward's cost is this times the squared distance between the centres. */
-static inline double pc_ward_factor(double weight, double other_weight)
-{
-    return 2 * weight * other_weight / (weight + other_weight);
-}
-
 /* One cluster's search for its nearest neighbour. The "gap" between two clusters is the reduced
  * distance of their centres, or Ward's cost under that linkage. */
 typedef struct pc_probe {

@@ -1,6 +1,7 @@
 /* Hierarchical clustering: the solve, from options to result. */
 #include "hierarchy/centroids.h"
 #include "hierarchy/distinct.h"
+#include "hierarchy/members.h"
 #include "hierarchy/single/single.h"
 #include "parallel/options.h"
 
@@ -14,12 +15,12 @@ static const pc_field fields[] = {
     {FIELD(height), PC_FIELD_OPTIONAL_REAL, -INFINITY, INFINITY},
     {FIELD(top_similarity), PC_FIELD_OPTIONAL_REAL, -PC_LARGEST_VALUE, PC_LARGEST_VALUE},
 };
-static const pc_options_table table = {"hierarchy", &defaults, sizeof defaults, fields,
-                                       PC_LENGTH(fields)};
+static const pc_options_table options_table = {"hierarchy", &defaults, sizeof defaults, fields,
+                                               PC_LENGTH(fields)};
 
 void pc_hierarchy_options_init(pc_hierarchy_options *options, size_t size)
 {
-    pc_options_init(&table, options, size);
+    pc_options_init(&options_table, options, size);
 }
 
 static void check_linkage(pc_job *job, const pc_description *data, pc_linkage linkage)
@@ -36,32 +37,64 @@ static void check_linkage(pc_job *job, const pc_description *data, pc_linkage li
 
 static void merge_until(pc_clusters *clusters, pc_store store, int64_t remaining)
 {
-    if (clusters->count <= remaining)
-        return;
     if (pc_is_reducible(clusters->linkage))
         pc_merge_reciprocal_pairs(clusters, &store, remaining);
     else
         pc_merge_closest_pairs(clusters, &store, remaining);
 }
 
+/* How many clusters are left when a table takes over, or 1 for never. A table rounds otherwise than
+ * the stores before it, so this depends on the data alone. */
+static int64_t table_size(const pc_clusters *clusters, const pc_norm *norm)
+{
+    const double count = (double)clusters->count;
+    const double dims = (double)norm->dims;
+    if (!pc_is_reducible(clusters->linkage))
+        return 1;
+    if (clusters->linkage == PC_LINKAGE_WARD)
+        return norm->dims > PC_CANONICAL_LANES ? (int64_t)sqrt(count * dims) : 1;
+    if (norm->box != NULL || norm->dims > PC_CANONICAL_LANES)
+        return clusters->count;
+    return (int64_t)(4 * dims * sqrt(count));
+}
+
+/* Merges points for as long as that needs no table. Returns the table of the rest, if any. */
+static pc_table *merge_points(pc_clusters *clusters, const pc_leaves *leaves)
+{
+    const pc_points *model = &leaves->points;
+    double *coordinates = pc_clusters_of_points(clusters, leaves);
+    const int64_t remaining = table_size(clusters, &model->norm);
+    if (clusters->count > remaining && !pc_has_centers(clusters->linkage)) {
+        pc_members *members = pc_members_create(clusters, model, coordinates);
+        merge_until(clusters, pc_members_store(members), remaining);
+        return pc_table_of_members(members);
+    }
+    if (clusters->count > remaining) {
+        pc_pool *pool = pc_pool_create(clusters, model, coordinates);
+        merge_until(clusters, pc_centroid_store(pool, model->norm.dims), remaining);
+        pc_pool_free(pool);
+    }
+    return clusters->count > 1 ? pc_table_of_centers(clusters, model, coordinates) : NULL;
+}
+
 static pc_merges agglomerate(pc_job *job, const pc_leaves *leaves, pc_linkage linkage)
 {
     if (linkage == PC_LINKAGE_SINGLE)
         return pc_single_linkage(job, leaves);
-    pc_demand(job, pc_has_centers(linkage) && !leaves->from_matrix,
-              "linkages that need a matrix are not available yet");
     pc_clusters clusters = pc_clusters_start(job, linkage, leaves->count);
-    double *centers = pc_clusters_of_points(&clusters, leaves);
-    pc_pool *pool = pc_pool_create(&clusters, &leaves->points, centers);
-    merge_until(&clusters, pc_centroid_store(pool, leaves->points.norm.dims), 1);
-    pc_pool_free(pool);
+    pc_table *table = leaves->from_matrix ? pc_table_of_matrix(&clusters, leaves)
+                                          : merge_points(&clusters, leaves);
+    if (table != NULL) {
+        merge_until(&clusters, pc_table_store(table), 1);
+        pc_table_free(table);
+    }
     return clusters.merges;
 }
 
 static void solve(pc_job *job, const pc_description *data, const void *given, pc_result *result)
 {
     pc_hierarchy_options options;
-    pc_options_load(job, &table, given, &options);
+    pc_options_load(job, &options_table, given, &options);
     pc_demand(job, options.clusters == 0 || isnan(options.height),
               "set at most one of the options clusters and height");
     const pc_linkage linkage = (pc_linkage)options.linkage;
