@@ -28,11 +28,14 @@ typedef struct pc_favorite {
     double deficit; /* what the bonus adds to the one in the row's list */
 } pc_favorite;
 
+enum { PC_UNPLACED = INT32_MAX };
+
 /* A point with its a + s in some row. */
 typedef struct pc_offer {
     double value;
     double cost;
     int32_t point; /* -1 for none */
+    int32_t place; /* in the row's list, or PC_UNPLACED */
 } pc_offer;
 
 typedef struct pc_message_row {
