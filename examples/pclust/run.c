@@ -91,6 +91,11 @@ pc_comm *run_comm(void)
     return comm;
 }
 
+void run_set_default_seed(int64_t value)
+{
+    seed = value;
+}
+
 uint64_t run_seed(void)
 {
     return (uint64_t)seed;

@@ -16,6 +16,7 @@ _Noreturn void run_finish(void);
 
 pc_comm *run_comm(void);
 uint64_t run_seed(void);
+void run_set_default_seed(int64_t value);
 
 /* Collective. These stand directly around the solve call, and time it. The second fails unless
  * the solve succeeded, and destroys `result`, which may be NULL, when the process ends. */
