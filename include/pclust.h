@@ -35,6 +35,7 @@
 #include "pclust/comm.h"
 #include "pclust/dataset.h"
 #include "pclust/hierarchy.h"
+#include "pclust/neighbors.h"
 #include "pclust/quality.h"
 #include "pclust/result.h"
 #include "pclust/status.h"

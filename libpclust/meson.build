@@ -18,6 +18,7 @@ subdir('search')
 subdir('spread')
 subdir('affinity')
 subdir('hierarchy')
+subdir('neighbors')
 subdir('quality')
 
 version_script = meson.current_source_dir() / 'pclust.map'

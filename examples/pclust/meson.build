@@ -3,6 +3,7 @@ driver_commands = [
   'affinity',
   'generate',
   'hierarchy',
+  'neighbors',
 ]
 
 driver_sources = files(

@@ -2,6 +2,7 @@
 #include "affinity/exemplars.h"
 #include "affinity/messages.h"
 #include "affinity/preference.h"
+#include "base/elementary.h"
 #include "parallel/options.h"
 #include "parallel/order.h"
 #include "pclust/affinity.h"
@@ -187,17 +188,18 @@ static struct outcome search_preference(struct solver *solver, double start)
 
     struct probe too_many = {NAN, 0};
     struct probe too_few = {NAN, 0};
-    double log_gap = log(top - start);
+    double log_gap = pc_log(top - start);
     struct outcome best = run(solver, start);
     int64_t count = best.clustering.count;
     for (int runs = 1; runs < MOST_SEARCH_RUNS && count != wanted && !solver->job->stopping;
          runs++) {
         *(count > wanted ? &too_many : &too_few) =
-            (struct probe){log_gap, log((double)count / (double)wanted)};
+            (struct probe){log_gap, pc_log((double)count / (double)wanted)};
         if (fabs(too_few.log_gap - too_many.log_gap) < 1e-4)
             break;
         log_gap = next_log_gap(too_many, too_few);
-        struct outcome next = run(solver, pc_greater(top - exp(log_gap), -PC_LARGEST_PREFERENCE));
+        struct outcome next =
+            run(solver, pc_greater(top - pc_exp(pc_lesser(log_gap, 700)), -PC_LARGEST_PREFERENCE));
         count = next.clustering.count;
         const bool nearer = is_nearer(&next, &best, wanted);
         pc_clustering_free(solver->job, nearer ? &best.clustering : &next.clustering);

@@ -3,7 +3,7 @@
 
 #include "parallel/exchange.h"
 
-enum { MOST_DIMS = 1 << 24 };
+enum { MOST_DIMS = 1 << 22 };
 
 static const pc_description *keep_description(pc_job *job, const pc_description *draft)
 {
@@ -13,6 +13,18 @@ static const pc_description *keep_description(pc_job *job, const pc_description 
         kept->layout.columns = pc_keep(
             job, pc_duplicate(job, draft->layout.columns, draft->space.dims, sizeof(void *)));
     return kept;
+}
+
+pc_description pc_description_in_space(pc_job *job, const pc_description *data,
+                                       const pc_space *space, const char *others)
+{
+    if (data->form == PC_FORM_POINTS && data->space.dims != space->dims)
+        pc_fail(job, PC_ERROR_ARGUMENT,
+                "the points have %" PRId64 " columns, but the %s have %" PRId64, data->space.dims,
+                others, space->dims);
+    pc_description measured = *data;
+    measured.space = *space;
+    return measured;
 }
 
 struct change {
@@ -67,9 +79,9 @@ static void count_rows(pc_job *job, pc_description *draft)
         draft->layout.row_stride = draft->total * draft->layout.column_stride;
 }
 
-static void describe(pc_job *job, pc_description *draft, const void *wrapped)
+static void check_shape(pc_job *job, pc_description *draft, const void *unused)
 {
-    *draft = *(const pc_description *)wrapped;
+    (void)unused;
     pc_demand_range(job, "the type", draft->layout.type, PC_F32, PC_F64);
     if (draft->form == PC_FORM_POINTS)
         pc_demand_range(job, "the number of columns", draft->space.dims, 1, MOST_DIMS);
@@ -85,27 +97,56 @@ static void describe(pc_job *job, pc_description *draft, const void *wrapped)
     count_rows(job, draft);
 }
 
-static void allocate_handle(pc_job *job, void *argument)
+struct creation {
+    struct change change;
+    bool has_place;
+    pc_dataset *made;
+};
+
+static void make_handle(pc_job *job, void *argument)
 {
-    pc_dataset **made = argument;
-    pc_demand(job, made != NULL, "the place for the new pc_dataset is NULL");
-    *made = pc_keep(job, pc_alloc_zero(job, 1, sizeof **made));
+    struct creation *creation = argument;
+    pc_demand(job, creation->has_place, "the place for the new pc_dataset is NULL");
+    creation->made = pc_keep(job, pc_alloc_zero(job, 1, sizeof *creation->made));
+    creation->change.edit(job, &creation->change.draft, creation->change.argument);
+}
+
+static void adopt(pc_job *job, pc_description *draft, const void *description)
+{
+    (void)job;
+    *draft = *(const pc_description *)description;
+}
+
+/* Two jobs, since the handle and its description are freed at different times. */
+static pc_status create(pc_comm *comm, const char *call, struct change change, pc_dataset **dataset)
+{
+    struct creation creation = {change, dataset != NULL, NULL};
+    pc_status status = pc_run(comm, call, make_handle, &creation);
+    if (status == PC_OK && creation.made != NULL) {
+        creation.made->comm = pc_comm_retain(comm);
+        status = pc_dataset_edit(creation.made, call, adopt, &creation.change.draft);
+        if (status != PC_OK)
+            pc_dataset_destroy(creation.made);
+    }
+    if (dataset != NULL)
+        *dataset = status == PC_OK ? creation.made : NULL;
+    return status;
+}
+
+pc_status pc_dataset_derive(const pc_dataset *source, const char *call, pc_edit edit,
+                            const void *argument, pc_dataset **dataset)
+{
+    struct change change = {.edit = edit, .argument = argument};
+    if (source != NULL)
+        change.draft = *source->description;
+    return create(pc_dataset_comm(source), call, change, dataset);
 }
 
 /* Ranks may hold the same points in different layouts, so all ways of wrapping are one call. */
 static pc_status wrap(pc_comm *comm, const pc_description *wrapped, pc_dataset **dataset)
 {
-    pc_dataset *made = NULL;
-    pc_status status = pc_run(comm, "pc_dataset_wrap", allocate_handle, dataset ? &made : NULL);
-    if (status == PC_OK) {
-        made->comm = pc_comm_retain(comm);
-        status = pc_dataset_edit(made, "pc_dataset_wrap", describe, wrapped);
-        if (status != PC_OK)
-            pc_dataset_destroy(made);
-    }
-    if (dataset != NULL)
-        *dataset = status == PC_OK ? made : NULL;
-    return status;
+    return create(comm, "pc_dataset_wrap", (struct change){.draft = *wrapped, .edit = check_shape},
+                  dataset);
 }
 
 pc_status pc_dataset_wrap_strided(pc_comm *comm, pc_type type, const void *first,

@@ -69,11 +69,20 @@ static inline pc_comm *pc_dataset_comm(const pc_dataset *dataset)
     return dataset ? dataset->comm : NULL;
 }
 
+/* The same points, measured in the space of others, which an error calls `others`. */
+pc_description pc_description_in_space(pc_job *job, const pc_description *data,
+                                       const pc_space *space, const char *others);
+
 /* Edits a draft, which may point to the host's arrays: they are copied afterwards. */
 typedef void (*pc_edit)(pc_job *job, pc_description *draft, const void *argument);
 
 /* Collective. Applies `edit` to the dataset on all ranks, or on none. */
 pc_status pc_dataset_edit(pc_dataset *dataset, const char *call, pc_edit edit,
                           const void *argument);
+
+/* Collective. Makes a dataset whose description starts as that of `source`, and is then edited. It
+ * owns the blocks that `edit` keeps. */
+pc_status pc_dataset_derive(const pc_dataset *source, const char *call, pc_edit edit,
+                            const void *argument, pc_dataset **dataset);
 
 #endif

@@ -1,6 +1,8 @@
 /* Reading through the point view. */
 #include "data/points.h"
 
+enum { PREFETCH_AHEAD = 8 };
+
 pc_points pc_points_like(const pc_points *model, pc_type type, const void *values, int64_t count,
                          const int64_t *ids, const double *weights)
 {
@@ -96,6 +98,18 @@ pc_type pc_points_type(const pc_points *points)
     return transformed ? PC_F64 : points->layout.type;
 }
 
+void pc_point_store(const pc_points *points, int64_t point, pc_type type, void *out)
+{
+    float *narrow = out;
+    if (type == PC_F64)
+        pc_point_copy(points, point, out);
+    else if (points->access == PC_ACCESS_WIDEN)
+        pc_copy(narrow, pc_point_address(points, point), points->norm.dims, sizeof *narrow);
+    else
+        for (int64_t axis = 0; axis < points->norm.dims; axis++)
+            narrow[axis] = (float)pc_point_coordinate_slowly(points, point, axis);
+}
+
 struct packing {
     const pc_points *points;
     pc_type type;
@@ -107,16 +121,11 @@ static void pack_points(void *context, int64_t first, int64_t end, int worker)
     (void)worker;
     const struct packing *packing = context;
     const pc_points *points = packing->points;
-    const int64_t dims = points->norm.dims;
+    const int64_t size = points->norm.dims * pc_type_size(packing->type);
     for (int64_t point = first; point < end; point++) {
-        float *narrow = (float *)packing->packed + point * dims;
-        if (packing->type == PC_F64)
-            pc_point_copy(points, point, (double *)packing->packed + point * dims);
-        else if (points->access == PC_ACCESS_WIDEN)
-            pc_copy(narrow, pc_point_address(points, point), dims, sizeof *narrow);
-        else
-            for (int64_t axis = 0; axis < dims; axis++)
-                narrow[axis] = (float)pc_point_coordinate_slowly(points, point, axis);
+        if (points->rows.places != NULL && point + PREFETCH_AHEAD < end)
+            pc_point_prefetch(points, point + PREFETCH_AHEAD);
+        pc_point_store(points, point, packing->type, (char *)packing->packed + point * size);
     }
 }
 

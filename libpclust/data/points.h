@@ -51,6 +51,9 @@ void *pc_points_pack(pc_job *job, const pc_points *points, pc_type type);
 
 void pc_point_copy(const pc_points *points, int64_t point, double *out);
 
+/* The same in PC_F64 or the view's own type. */
+void pc_point_store(const pc_points *points, int64_t point, pc_type type, void *out);
+
 static inline const char *pc_point_address(const pc_points *points, int64_t point)
 {
     return points->layout.first + pc_row_place(&points->rows, point) * points->layout.row_stride;

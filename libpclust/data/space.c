@@ -16,6 +16,27 @@ pc_space pc_space_keep(pc_job *job, const pc_space *space)
     return kept;
 }
 
+bool pc_space_is_default(const pc_space *space)
+{
+    return pc_spaces_are_equal(space, &(pc_space){.dims = space->dims});
+}
+
+static bool axes_are_equal(const double *a, const double *b, int64_t dims)
+{
+    for (int64_t axis = 0; a != NULL && b != NULL && axis < dims; axis++)
+        if (a[axis] != b[axis])
+            return false;
+    return (a == NULL) == (b == NULL);
+}
+
+bool pc_spaces_are_equal(const pc_space *a, const pc_space *b)
+{
+    return a->dims == b->dims && a->metric == b->metric &&
+           axes_are_equal(a->periods, b->periods, a->dims) &&
+           axes_are_equal(a->offsets, b->offsets, a->dims) &&
+           axes_are_equal(a->scales, b->scales, a->dims);
+}
+
 pc_norm pc_space_norm(pc_job *job, const pc_space *space)
 {
     pc_norm norm = {.dims = space->dims, .fold = PC_FOLD_SQUARES};

@@ -16,6 +16,10 @@ typedef struct pc_space {
 /* A copy whose arrays are the job's kept blocks, for a handle. */
 pc_space pc_space_keep(pc_job *job, const pc_space *space);
 
+/* Whether the host has set nothing, and whether it has set the same. */
+bool pc_space_is_default(const pc_space *space);
+bool pc_spaces_are_equal(const pc_space *a, const pc_space *b);
+
 /* The norm that measures points as a view hands them out. Its box is one of the job's blocks. */
 pc_norm pc_space_norm(pc_job *job, const pc_space *space);
 

@@ -60,9 +60,9 @@ int64_t *pc_receive_starts(pc_job *job, const int64_t *send_starts);
 void *pc_exchange(pc_job *job, const void *items, const int64_t *send_starts,
                   const int64_t *receive_starts, size_t size);
 
-/* One step of a ring: starts sending a block to rank `to` and receiving one from rank `from`, and
- * returns where it will arrive. Neither may be touched before pc_ring_finish or the next exchange,
- * but other work may go on. */
+/* One step of a ring: starts sending one of the job's blocks to rank `to` and receiving one from
+ * rank `from`, and returns where it will arrive. Neither may be touched before pc_ring_finish or
+ * the next exchange, but other work may go on. */
 void *pc_ring_start(pc_job *job, const void *block, int64_t bytes, int to, int from,
                     int64_t *received_bytes);
 void pc_ring_finish(pc_job *job);

@@ -83,6 +83,9 @@ void pc_free(pc_job *job, const void *block);
  * frees them all, so a job keeps the blocks of one handle. */
 void *pc_keep(pc_job *job, const void *block);
 
+/* Keeps every block that the job holds now. */
+void pc_keep_everything(pc_job *job);
+
 /* The bytes left in the budget. This may steer the work, but never its result. */
 int64_t pc_memory_left(pc_job *job);
 

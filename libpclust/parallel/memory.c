@@ -110,3 +110,9 @@ void *pc_keep(pc_job *job, const void *block)
     pthread_mutex_unlock(&job->lock);
     return pc_block_data(link);
 }
+
+void pc_keep_everything(pc_job *job)
+{
+    while (job->scratch.next != &job->scratch)
+        pc_keep(job, pc_block_data(job->scratch.next));
+}

@@ -107,6 +107,11 @@ void pc_search_free(pc_job *job, pc_search_index *index)
     pc_free(job, index);
 }
 
+const int32_t *pc_search_order(const pc_search_index *index)
+{
+    return index->tree ? index->tree->order : NULL;
+}
+
 void pc_search_set_biases(pc_job *job, pc_search_index *index, const double *biases)
 {
     if (index->tree != NULL)

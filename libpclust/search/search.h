@@ -33,8 +33,11 @@ typedef struct pc_search_index {
 pc_search_index *pc_search_build(pc_job *job, const pc_points *references, pc_search_plan plan);
 void pc_search_free(pc_job *job, pc_search_index *index);
 
-/* A bias or a label for each reference, which must stay as they are until they are set again. By
- * default there are no biases, and a reference's label is its id. */
+/* The order in which the references are best searched for themselves, or NULL if any will do. */
+const int32_t *pc_search_order(const pc_search_index *index);
+
+/* A finite bias or a label for each reference, which must stay as they are until they are set
+ * again. By default there are no biases, and a reference's label is its id. */
 void pc_search_set_biases(pc_job *job, pc_search_index *index, const double *biases);
 void pc_search_set_labels(pc_job *job, pc_search_index *index, const int64_t *labels);
 

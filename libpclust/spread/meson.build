@@ -1,5 +1,8 @@
 sources += files(
   'duplicates.c',
   'gather.c',
+  'groups.c',
   'labels.c',
+  'partition.c',
+  'regions.c',
 )

@@ -1,4 +1,13 @@
-foreach name : ['affinity', 'arrays', 'generate', 'output', 'text', 'usage']
+foreach name : [
+  'affinity',
+  'arrays',
+  'generate',
+  'neighbors',
+  'output',
+  'scikit_learn',
+  'text',
+  'usage',
+]
   test(
     'driver_' + name,
     python,

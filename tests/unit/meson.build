@@ -19,6 +19,7 @@ unit_tests = []
 subdir('shared')
 subdir('affinity')
 subdir('hierarchy')
+subdir('neighbors')
 
 foreach program : unit_tests
   test(program[0], mpiexec,

@@ -12,6 +12,7 @@
 static pc_affinity_options options;
 static const char *preference;
 static bool fixed_damping;
+static int64_t neighbor_count;
 static struct row_values preferences = {.option = "preferences", .kind = COLUMN_NUMBERS};
 
 static const struct setting_group affinity_settings = {
@@ -27,6 +28,9 @@ static const struct setting_group affinity_settings = {
          .text = &preferences.source},
         {"clusters", "K", "or search for the preference that gives K clusters",
          .integer = &options.clusters, .minimum = 1},
+        {"neighbors", "K",
+         "relate each point only to its K nearest, which suits millions of points",
+         .integer = &neighbor_count, .minimum = 1},
         {"damping", "X", "from 0.5 to below 1", .real = &options.damping},
         {"fixed-damping", NULL, "do not raise the damping when the messages oscillate",
          .flag = &fixed_damping},
@@ -93,17 +97,40 @@ static void report(const struct input *input, const pc_result *result)
                                  options.clusters));
 }
 
+static void destroy_graph(void *graph)
+{
+    pc_dataset_destroy(graph);
+}
+
+static pc_dataset *neighbor_graph(const pc_dataset *points)
+{
+    pc_neighbors_options search = pc_neighbors_defaults();
+    search.k = neighbor_count;
+    pc_result *neighbors = NULL;
+    pc_dataset *graph = NULL;
+    run_begin_solve();
+    pc_status status = pc_neighbors_solve(points, NULL, &search, &neighbors);
+    if (status == PC_OK)
+        status = pc_neighbors_graph(points, neighbors, &graph);
+    pc_result_destroy(neighbors);
+    at_finish(destroy_graph, graph);
+    run_end_solve(status, NULL);
+    return graph;
+}
+
 static void run(const char *path)
 {
     choose_preference();
+    options_exclude(LIST("similarities", "distances", "neighbors"));
     struct input input = input_load(run_comm(), path, &preferences, 1);
     options.preferences = preferences.values;
     options.adapt_damping = !fixed_damping;
     options.seed = run_seed();
 
+    const pc_dataset *data = neighbor_count > 0 ? neighbor_graph(input.dataset) : input.dataset;
     pc_result *result = NULL;
     run_begin_solve();
-    pc_status status = pc_affinity_solve(input.dataset, &options, &result);
+    pc_status status = pc_affinity_solve(data, &options, &result);
     run_end_solve(status, result);
     report(&input, result);
 }

@@ -203,17 +203,21 @@ struct input input_load(pc_comm *comm, const char *path, struct row_values *extr
     return (struct input){dataset, table, truth.values, names.values};
 }
 
-static const struct table *read_like(const char *path, const struct input *data)
+static const struct table *read_like(const char *path, const struct input *data,
+                                     struct row_values *extra)
 {
     struct table *table = open_table(path, TABLE_POINTS);
+    row_values_find(extra, table);
     columns_match(table, data->table);
     table_read(table);
+    row_values_collect(extra, table);
     return table;
 }
 
-struct input input_load_like(pc_comm *comm, const char *path, const struct input *data)
+struct input input_load_like(pc_comm *comm, const char *path, const struct input *data,
+                             struct row_values *extra)
 {
-    const struct table *table = read_like(path, data);
+    const struct table *table = read_like(path, data, extra);
     pc_dataset *points = wrap_points(comm, table);
     if (standardize) {
         double *offsets = allocate(table->feature_count, sizeof *offsets);
@@ -226,7 +230,7 @@ struct input input_load_like(pc_comm *comm, const char *path, const struct input
 
 const double *input_load_replicated(const char *path, const struct input *data, int64_t *count)
 {
-    const struct table *table = read_like(path, data);
+    const struct table *table = read_like(path, data, &(struct row_values){0});
     double *own = allocate(table->rows * table->feature_count, sizeof *own);
     for (int64_t i = 0; i < table->rows * table->feature_count; i++)
         own[i] = table_value(table, i);

@@ -24,8 +24,9 @@ struct input input_load(pc_comm *comm, const char *path, struct row_values *extr
                         int extra_count);
 
 /* Collective. Loads more points, such as queries, with the features, metric, box and scaling of
- * `data`. */
-struct input input_load_like(pc_comm *comm, const char *path, const struct input *data);
+ * `data`, and the command's own `extra` for their rows. */
+struct input input_load_like(pc_comm *comm, const char *path, const struct input *data,
+                             struct row_values *extra);
 
 /* Collective. Returns all points of such a file on every rank, as *count packed rows. */
 const double *input_load_replicated(const char *path, const struct input *data, int64_t *count);
