@@ -133,6 +133,35 @@ class Comparison(Generic[Answer]):
         return _judge(ours, fastest, peers[fastest].seconds, self.target, verdict)
 
 
+def _same_output(one: Run, other: Run) -> Verdict:
+    changed = [
+        name for name, values in one.arrays.items() if not np.array_equal(values, other.arrays[name])
+    ]
+    return Verdict(not changed, f"other {', '.join(changed)}" if changed else "same output")
+
+
+@dataclass(frozen=True)
+class OwnVariants:
+    """The driver on two ranks against the fastest of itself with more arguments."""
+
+    name: str
+    arguments: Sequence[Argument]
+    variants: Mapping[str, Sequence[Argument]]
+    target: Target
+    columns = SPEED_COLUMNS
+
+    def measure(self, settings: Settings) -> Outcome:
+        driver = replace(settings.driver, ranks=2, threads=1)
+        ours = our_side(driver, self.arguments)
+        others = {
+            name: our_side(driver, [*self.arguments, *more]) for name, more in self.variants.items()
+        }
+        alternate([ours, *others.values()], settings.repeats)
+        fastest = min(others, key=lambda name: others[name].seconds)
+        verdict = _same_output(ours.answer, others[fastest].answer)
+        return _judge(ours, f"pclust, {fastest}", others[fastest].seconds, self.target, verdict)
+
+
 @dataclass(frozen=True)
 class Scaling:
     """The driver on `ranks` × `threads` against itself on one core. The bits must not change."""
@@ -151,12 +180,7 @@ class Scaling:
         )
         alternate([one, many], settings.repeats)
 
-        changed = [
-            name
-            for name, values in one.answer.arrays.items()
-            if not np.array_equal(values, many.answer.arrays[name])
-        ]
-        verdict = Verdict(not changed, f"other {', '.join(changed)}" if changed else "same output")
+        verdict = _same_output(one.answer, many.answer)
         return _judge(many, "pclust on one core", one.seconds, self.target, verdict)
 
 
