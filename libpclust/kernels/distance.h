@@ -33,6 +33,21 @@ typedef struct pc_query {
     void *state;        /* the caller's */
 } pc_query;
 
+typedef struct pc_leaf_hits {
+    double distances[PC_LEAF];
+    uint32_t sought; /* a bit for each */
+} pc_leaf_hits;
+
+enum { PC_MOST_LIVE = 256 };
+
+typedef struct pc_node_bounds {
+    /* For each live query, a lower bound on what the leaf kernel gives for any point in each child,
+     * bias included; and a bit for each child that may hold a point it seeks. */
+    double lower[PC_MOST_LIVE][PC_FANOUT];
+    uint8_t sought[PC_MOST_LIVE];
+    double least[PC_FANOUT]; /* over all those queries */
+} pc_node_bounds;
+
 typedef struct pc_distance_kernels {
     double (*pair)(const pc_norm *norm, const double *a, const double *b);
 
@@ -40,17 +55,14 @@ typedef struct pc_distance_kernels {
     void (*chosen)(const pc_norm *norm, const double *point, const double *rows,
                    const int32_t *which, int64_t count, double *distances);
 
-    /* The distances to a leaf's points, folded in one lane, and a bit for each that the query
-     * seeks. `biases` may be NULL. */
-    uint32_t (*leaf)(const pc_norm *norm, const pc_query *query, const double *leaf,
-                     const double *biases, double distances[PC_LEAF]);
+    /* Goes through the queries numbered in `live` until one seeks any of a leaf's points, and
+     * returns its place there, or `count`. The distances are folded in one lane. `biases` may be
+     * NULL. */
+    int (*leaf)(const pc_norm *norm, const pc_query *queries, const uint8_t *live, int count,
+                const double *leaf, const double *biases, pc_leaf_hits *hits);
 
-    /* For each query numbered in `live`, a lower bound on what `leaf` gives for any point in each
-     * child, bias included. `least` gets each child's lowest bound among the queries that seek
-     * anything there, or NaN if none does. */
     void (*node)(const pc_norm *norm, const pc_query *queries, const uint8_t *live, int count,
-                 const double *node, const double *biases, double (*bounds)[PC_FANOUT],
-                 double least[PC_FANOUT]);
+                 const double *node, const double *biases, pc_node_bounds *bounds);
 } pc_distance_kernels;
 
 #endif

@@ -77,34 +77,58 @@ static void chosen(const pc_norm *norm, const double *point, const double *rows,
         SPECIALISED(norm, any_chosen, norm, norm->dims, point, rows, which, count, distances);
 }
 
-PC_INLINE uint32_t any_leaf(pc_fold fold, bool periodic, const pc_norm *norm, const pc_query *query,
-                            const double *leaf, const double *biases, double *distances)
+enum { LEAF_VECTORS = PC_LEAF / DOUBLES };
+
+/* Nothing is stored unless the least key shows that something is sought, which is rare. */
+PC_INLINE bool seeks_any(const pc_query *query, const doubles folded[LEAF_VECTORS],
+                         const double *biases, pc_leaf_hits *hits)
 {
-    enum { VECTORS = PC_LEAF / DOUBLES };
-    doubles folded[VECTORS] = {{0}};
-    for (int64_t axis = 0; axis < norm->dims; axis++, leaf += PC_LEAF) {
-        const doubles coordinate = splat(query->point[axis]);
-        UNROLLED
-        for (int v = 0; v < VECTORS; v++)
-            folded[v] = fold_in(fold, periodic, folded[v], coordinate - load(leaf + v * DOUBLES),
-                                period_of(periodic, norm, axis));
+    doubles keys[LEAF_VECTORS];
+    doubles lowest[2] = {splat(INFINITY), splat(INFINITY)};
+    UNROLLED
+    for (int v = 0; v < LEAF_VECTORS; v++) {
+        keys[v] = biases ? folded[v] + query->bias_factor * load(biases + v * DOUBLES) : folded[v];
+        lowest[v % 2] = v < 2 ? keys[v] : least(lowest[v % 2], keys[v]);
     }
     const doubles threshold = splat(query->threshold);
-    const doubles factor = splat(query->bias_factor);
+    if (at_most(least(lowest[0], lowest[1]), threshold) == 0)
+        return false;
     uint32_t sought = 0;
     UNROLLED
-    for (int v = 0; v < VECTORS; v++) {
-        store(distances + v * DOUBLES, folded[v]);
-        const doubles key = biases ? folded[v] + factor * load(biases + v * DOUBLES) : folded[v];
-        sought |= at_most(key, threshold) << v * DOUBLES;
+    for (int v = 0; v < LEAF_VECTORS; v++) {
+        store(hits->distances + v * DOUBLES, folded[v]);
+        sought |= at_most(keys[v], threshold) << v * DOUBLES;
     }
-    return sought;
+    hits->sought = sought;
+    return true;
 }
 
-static uint32_t leaf_distances(const pc_norm *norm, const pc_query *query, const double *leaf,
-                               const double *biases, double distances[PC_LEAF])
+PC_INLINE int any_leaf(pc_fold fold, bool periodic, const pc_norm *norm, const pc_query *queries,
+                       const uint8_t *live, int count, const double *leaf, const double *biases,
+                       pc_leaf_hits *hits)
 {
-    return SPECIALISED(norm, any_leaf, norm, query, leaf, biases, distances);
+    const int64_t dims = norm->dims;
+    for (int i = 0; i < count; i++) {
+        const pc_query *query = &queries[live[i]];
+        doubles folded[LEAF_VECTORS] = {{0}};
+        for (int64_t axis = 0; axis < dims; axis++) {
+            const doubles coordinate = splat(query->point[axis]);
+            UNROLLED
+            for (int v = 0; v < LEAF_VECTORS; v++)
+                folded[v] = fold_in(fold, periodic, folded[v],
+                                    coordinate - load(leaf + axis * PC_LEAF + v * DOUBLES),
+                                    period_of(periodic, norm, axis));
+        }
+        if (biases ? seeks_any(query, folded, biases, hits) : seeks_any(query, folded, NULL, hits))
+            return i;
+    }
+    return count;
+}
+
+static int test_leaf(const pc_norm *norm, const pc_query *queries, const uint8_t *live, int count,
+                     const double *leaf, const double *biases, pc_leaf_hits *hits)
+{
+    return SPECIALISED(norm, any_leaf, norm, queries, live, count, leaf, biases, hits);
 }
 
 enum { CHILD_VECTORS = PC_FANOUT / DOUBLES };
@@ -133,36 +157,38 @@ PC_INLINE void box_bounds(pc_fold fold, bool periodic, const pc_norm *norm, cons
 
 PC_INLINE void any_node(pc_fold fold, bool periodic, const pc_norm *norm, const pc_query *queries,
                         const uint8_t *live, int count, const double *node, const double *biases,
-                        double (*bounds)[PC_FANOUT], double *least_bounds)
+                        pc_node_bounds *bounds)
 {
+    const pc_norm shape = *norm; /* a copy, which the stores below cannot alias */
     doubles lowest[CHILD_VECTORS];
     UNROLLED
     for (int v = 0; v < CHILD_VECTORS; v++)
-        lowest[v] = splat(NAN);
+        lowest[v] = splat(INFINITY);
     for (int i = 0; i < count; i++) {
         const pc_query *query = &queries[live[i]];
         doubles folded[CHILD_VECTORS] = {{0}};
-        box_bounds(fold, periodic, norm, query->point, node, folded);
+        box_bounds(fold, periodic, &shape, query->point, node, folded);
+        uint32_t sought = 0;
         UNROLLED
         for (int v = 0; v < CHILD_VECTORS; v++) {
             if (biases != NULL)
                 folded[v] += query->bias_factor * load(biases + v * DOUBLES);
-            store(bounds[i] + v * DOUBLES, folded[v]);
-            const longs sought = (longs)(folded[v] <= splat(query->threshold));
-            lowest[v] = choose(sought & ~(longs)(lowest[v] <= folded[v]), folded[v], lowest[v]);
+            store(bounds->lower[i] + v * DOUBLES, folded[v]);
+            sought |= at_most(folded[v], splat(query->threshold)) << v * DOUBLES;
+            lowest[v] = least(lowest[v], folded[v]);
         }
+        bounds->sought[i] = (uint8_t)sought;
     }
     UNROLLED
     for (int v = 0; v < CHILD_VECTORS; v++)
-        store(least_bounds + v * DOUBLES, lowest[v]);
+        store(bounds->least + v * DOUBLES, lowest[v]);
 }
 
-static void node_bounds(const pc_norm *norm, const pc_query *queries, const uint8_t *live,
-                        int count, const double *node, const double *biases,
-                        double (*bounds)[PC_FANOUT], double least_bounds[PC_FANOUT])
+static void bound_node(const pc_norm *norm, const pc_query *queries, const uint8_t *live, int count,
+                       const double *node, const double *biases, pc_node_bounds *bounds)
 {
-    SPECIALISED(norm, any_node, norm, queries, live, count, node, biases, bounds, least_bounds);
+    SPECIALISED(norm, any_node, norm, queries, live, count, node, biases, bounds);
 }
 
-const pc_distance_kernels AT_THIS_LEVEL(pc_distance_kernels) = {pair, chosen, leaf_distances,
-                                                                node_bounds};
+const pc_distance_kernels AT_THIS_LEVEL(pc_distance_kernels) = {pair, chosen, test_leaf,
+                                                                bound_node};

@@ -1,8 +1,9 @@
 /* Top-k and radius search, as consumers of hits. */
 #include "search/searcher.h"
 
-/* Up to this many are kept sorted. More are gathered in twice the room, and cut when it fills. */
-enum { FEW = 24 };
+/* Up to FEW are kept sorted. More are gathered as they come and cut down now and then: by sorting
+ * while the list is short, and otherwise by selection. */
+enum { FEW = 4, SHORT = 64 };
 
 static void keep_sorted(pc_query *query, pc_found *found, const pc_entry *hits, int64_t count)
 {
@@ -10,40 +11,46 @@ static void keep_sorted(pc_query *query, pc_found *found, const pc_entry *hits, 
     const int64_t wanted = query->wanted;
     int64_t held = found->count;
     for (int64_t i = 0; i < count; i++) {
-        const pc_entry hit = hits[i];
-        if (held == wanted && !pc_before(hit, entries[held - 1]))
+        if (held == wanted && !pc_before(hits[i], entries[held - 1]))
             continue;
         held += held < wanted;
         int64_t place = held - 1;
-        for (; place > 0 && entries[place - 1].key >= hit.key; place--) {
-            if (entries[place - 1].key == hit.key && entries[place - 1].id < hit.id)
-                break;
+        for (; place > 0 && pc_before(hits[i], entries[place - 1]); place--)
             entries[place] = entries[place - 1];
-        }
-        entries[place] = hit;
+        entries[place] = hits[i];
     }
     found->count = held;
     if (held == wanted)
         query->threshold = entries[held - 1].key;
 }
 
-static void cut(pc_query *query, pc_found *found)
+static void cut(pc_query *query, pc_list *list)
 {
-    pc_select(found->entries, found->count, query->wanted - 1);
+    pc_found *found = list->found;
+    const bool is_short = found->count <= SHORT;
+    if (is_short)
+        pc_sort(found->entries, found->count);
+    else
+        pc_select(found->entries, found->count, query->wanted - 1);
     found->count = query->wanted;
+    list->sorted = is_short ? found->count : 0;
     query->threshold = found->entries[query->wanted - 1].key;
 }
 
-static void keep_unsorted(pc_query *query, pc_found *found, const pc_entry *hits, int64_t count)
+static int64_t cut_at(const pc_query *query)
 {
-    for (int64_t i = 0; i < count; i++) {
-        found->entries[found->count] = hits[i];
-        found->count += hits[i].key <= query->threshold;
-        if (found->count == 2 * query->wanted)
-            cut(query, found);
-    }
-    if (query->threshold == INFINITY && found->count >= query->wanted)
-        cut(query, found);
+    return query->wanted + pc_max(query->wanted / 2, 14);
+}
+
+static void keep_unsorted(pc_query *query, pc_list *list, const pc_entry *hits, int64_t count)
+{
+    pc_found *found = list->found;
+    pc_entry *end = found->entries + found->count;
+    for (int64_t i = 0; i < count; i++)
+        end[i] = hits[i];
+    found->count += count;
+    if (found->count >= (query->threshold < INFINITY ? cut_at(query) : query->wanted))
+        cut(query, list);
 }
 
 static void keep_all(pc_list *list, const pc_entry *hits, int64_t count)
@@ -64,12 +71,12 @@ static void keep(pc_query *query, const pc_entry *hits, int64_t count)
     else if (query->wanted <= FEW)
         keep_sorted(query, list->found, hits, count);
     else
-        keep_unsorted(query, list->found, hits, count);
+        keep_unsorted(query, list, hits, count);
 }
 
 static int64_t room_for(const pc_query *query)
 {
-    return query->wanted <= FEW ? query->wanted : 2 * query->wanted;
+    return query->wanted <= FEW ? query->wanted : cut_at(query) + PC_MOST_HITS;
 }
 
 const pc_found *pc_search_nearest(pc_searcher *searcher, const pc_search_index *index,
@@ -82,6 +89,7 @@ const pc_found *pc_search_nearest(pc_searcher *searcher, const pc_search_index *
     for (int i = 0; i < count; i++) {
         searcher->found[i] = (pc_found){entries, 0};
         searcher->lists[i].found = &searcher->found[i];
+        searcher->lists[i].sorted = 0;
         searcher->lists[i].job = searcher->job;
         queries[i].state = &searcher->lists[i];
         entries += room_for(&queries[i]);
@@ -93,8 +101,8 @@ const pc_found *pc_search_nearest(pc_searcher *searcher, const pc_search_index *
         pc_found *found = &searcher->found[i];
         const int64_t wanted = queries[i].wanted;
         if (wanted > FEW && found->count > wanted)
-            cut(&queries[i], found);
-        if (wanted == 0 || wanted > FEW)
+            cut(&queries[i], &searcher->lists[i]);
+        if ((wanted == 0 || wanted > FEW) && searcher->lists[i].sorted < found->count)
             pc_sort(found->entries, found->count);
     }
     return searcher->found;

@@ -9,7 +9,7 @@
 #include "base/sort.h"
 #include "data/points.h"
 
-enum { PC_BATCH = 256 };
+enum { PC_BATCH = PC_MOST_LIVE, PC_MOST_HITS = PC_LEAF };
 
 /* For pc_query.excluded. Labels are not negative. */
 enum { PC_EXCLUDE_NOTHING = -1 };
@@ -41,8 +41,8 @@ const int32_t *pc_search_order(const pc_search_index *index);
 void pc_search_set_biases(pc_job *job, pc_search_index *index, const double *biases);
 void pc_search_set_labels(pc_job *job, pc_search_index *index, const int64_t *labels);
 
-/* Takes some of the references that `query` seeks, in no order, each as its reduced distance and
- * its id. It may then lower the query's threshold. */
+/* Takes up to PC_MOST_HITS references that `query` seeks, in no order, each as its reduced distance
+ * and its id. It may then lower the query's threshold. */
 typedef void (*pc_accept)(pc_query *query, const pc_entry *hits, int64_t count);
 
 /* One thread's scratch. It serves any index over points of one norm. */

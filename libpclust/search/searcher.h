@@ -26,6 +26,7 @@ typedef enum pc_buffer_use {
 /* What a query has found so far in pc_search_nearest. */
 typedef struct pc_list {
     pc_found *found;
+    int64_t sorted;  /* entries that are known to be in order */
     pc_buffer grown; /* holds the entries when their number has no limit */
     pc_job *job;
 } pc_list;

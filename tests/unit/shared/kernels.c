@@ -63,13 +63,16 @@ static void check_leaf(const struct scene *scene)
     double *leaf = test_alloc(scene->norm.dims * PC_LEAF, sizeof *leaf);
     for (int64_t i = 0; i < scene->norm.dims * PC_LEAF; i++)
         leaf[i] = row_of(&scene->rows, i % PC_LEAF)[i / PC_LEAF];
-    double distances[PC_LEAF];
-    const uint32_t sought =
-        scene->kernels->leaf(&scene->norm, &scene->query, leaf, scene->biases, distances);
+    const pc_query queries[] = {scene->query, {.point = scene->rows.values, .threshold = -9}};
+    const uint8_t live[] = {1, 0};
+    pc_leaf_hits hits = {{0}, 0};
+    EXPECT_EQ(scene->kernels->leaf(&scene->norm, queries, live, 1, leaf, scene->biases, &hits), 1);
+    EXPECT_EQ(scene->kernels->leaf(&scene->norm, queries, live, 2, leaf, scene->biases, &hits), 1);
     for (int i = 0; i < PC_LEAF; i++) {
         const double *row = row_of(&scene->rows, i);
-        EXPECT_NEAR(distances[i], folded_in_lanes(&scene->norm, scene->query.point, row, 1), 0);
-        EXPECT_EQ(sought >> i & 1, key_of(scene, i) <= scene->query.threshold);
+        EXPECT_NEAR(hits.distances[i], folded_in_lanes(&scene->norm, scene->query.point, row, 1),
+                    0);
+        EXPECT_EQ(hits.sought >> i & 1, key_of(scene, i) <= scene->query.threshold);
     }
 }
 
@@ -89,15 +92,16 @@ static void check_node(const struct scene *scene, int apart)
             biases[child] = fmin(scene->biases[child], scene->biases[child + apart]);
     }
     const pc_query queries[] = {{.point = scene->rows.values, .threshold = -9}, scene->query};
-    double bounds[2][PC_FANOUT];
-    double least[PC_FANOUT];
+    pc_node_bounds bounds;
     scene->kernels->node(&scene->norm, queries, (const uint8_t[]){1, 0}, 2, node,
-                         scene->biases ? biases : NULL, bounds, least);
+                         scene->biases ? biases : NULL, &bounds);
+    EXPECT_EQ(bounds.sought[1], 0);
     for (int child = 0; child < PC_FANOUT; child++) {
-        const double bound = bounds[0][child];
+        const double bound = bounds.lower[0][child];
         const double nearest = fmin(key_of(scene, child), key_of(scene, child + apart));
         EXPECT(apart == 0 ? bound == nearest : bound <= nearest);
-        EXPECT(bound <= scene->query.threshold ? least[child] == bound : isnan(least[child]));
+        EXPECT_EQ(bounds.sought[0] >> child & 1, bound <= scene->query.threshold);
+        EXPECT_NEAR(bounds.least[child], fmin(bound, bounds.lower[1][child]), 0);
     }
 }
 
