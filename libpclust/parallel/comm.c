@@ -52,6 +52,7 @@ static void create(pc_job *job, void *argument)
     pc_check_mpi(job, MPI_Query_thread(&thread_support));
     if (thread_support == MPI_THREAD_SINGLE)
         comm->automatic_threads = 1;
+    pc_start_threads(job, (int)pc_comm_threads(comm));
     *made = comm;
 }
 
@@ -117,7 +118,10 @@ void pc_comm_destroy(pc_comm *comm)
 
 static void check_threads(pc_job *job, void *argument)
 {
-    pc_demand_range(job, "threads", *(const int64_t *)argument, 0, MOST_THREADS);
+    const int64_t threads = *(const int64_t *)argument;
+    pc_demand_range(job, "threads", threads, 0, MOST_THREADS);
+    if (threads > 0)
+        pc_start_threads(job, (int)threads);
 }
 
 pc_status pc_comm_set_threads(pc_comm *comm, int64_t threads)

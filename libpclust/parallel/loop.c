@@ -1,7 +1,10 @@
 /* The library's one parallel loop, and progress reports. */
 #include <omp.h>
+#include <sched.h>
 
 #include "parallel/unwind.h"
+
+enum { MOST_YIELDS = 20000 };
 
 static const double report_interval = 0.1; /* seconds */
 
@@ -32,6 +35,7 @@ struct loop {
     void *context;
     _Atomic int64_t next;
     atomic_bool failed;
+    atomic_int finished; /* workers */
 };
 
 struct turn {
@@ -63,10 +67,19 @@ static void work(pc_job *job, struct loop *loop, int worker)
     }
 }
 
+/* OpenMP's own barrier spins for milliseconds, which starves a teammate that shares the core. */
+static void wait_for_the_team(struct loop *loop)
+{
+    const int team = omp_get_num_threads();
+    atomic_fetch_add(&loop->finished, 1);
+    for (int turn = 0; turn < MOST_YIELDS && atomic_load(&loop->finished) < team; turn++)
+        sched_yield();
+}
+
 void pc_parallel(pc_job *job, const char *phase, int64_t count, int64_t grain, pc_task task,
                  void *context)
 {
-    struct loop loop = {phase, count, pc_max(grain, 1), task, context, 0, false};
+    struct loop loop = {phase, count, pc_max(grain, 1), task, context, 0, false, 0};
     if (job->threads == 1 || count <= loop.grain) {
         work(job, &loop, 0);
     } else {
@@ -80,9 +93,24 @@ void pc_parallel(pc_job *job, const char *phase, int64_t count, int64_t grain, p
             (void)fesetenv(FE_DFL_ENV);
             work(job, &loop, omp_get_thread_num());
             (void)fesetenv(&mode);
+            wait_for_the_team(&loop);
         }
         (void)fesetenv(FE_DFL_ENV);
     }
     if (atomic_load(&loop.failed))
         pc_unwind();
+}
+
+static void do_nothing(void *context, int64_t first, int64_t end, int worker)
+{
+    (void)context;
+    (void)first;
+    (void)end;
+    (void)worker;
+}
+
+void pc_start_threads(pc_job *job, int threads)
+{
+    job->threads = threads;
+    pc_parallel(job, NULL, threads, 1, do_nothing, NULL);
 }

@@ -17,6 +17,9 @@ void pc_agree(pc_job *job);
 /* Fails on this rank alone, and marks the pc_comm as broken, unless `code` is MPI_SUCCESS. */
 void pc_check_mpi(pc_job *job, int code);
 
+/* Starting OpenMP's threads can take longer than a small solve, so it is done beforehand. */
+void pc_start_threads(pc_job *job, int threads);
+
 /* Waits for job->requests. */
 void pc_finish_transfers(pc_job *job);
 
