@@ -22,7 +22,8 @@ static void merge(void *state, const pc_pair *pairs, int64_t count)
     pc_pool_merge(state, pairs, count);
 }
 
-pc_store pc_centroid_store(pc_pool *pool, int64_t dims)
+pc_store pc_centroid_store(pc_pool *pool, const pc_norm *norm)
 {
-    return (pc_store){pool, find_nearest, merge, dims > 16 ? 4 : 1, PC_EUCLIDEAN};
+    return (pc_store){pool,        find_nearest, merge, pc_is_wide(norm) ? 4 : 1, pc_is_wide(norm),
+                      PC_EUCLIDEAN};
 }

@@ -4,6 +4,6 @@
 
 #include "hierarchy/pool.h"
 
-pc_store pc_centroid_store(pc_pool *pool, int64_t dims);
+pc_store pc_centroid_store(pc_pool *pool, const pc_norm *norm);
 
 #endif

@@ -45,7 +45,10 @@ typedef struct pc_store {
     /* Collective. Merges disjoint pairs, whose names and weights are still the old ones. */
     void (*merge)(void *state, const pc_pair *pairs, int64_t count);
 
-    int64_t batch;   /* this many searches cost little more than one; set by the data alone */
+    /* These two can decide ties, so they depend on the data alone. */
+    int64_t batch; /* this many searches cost little more than one */
+    bool scans;    /* a search passes over all clusters */
+
     pc_metric units; /* pc_true_distance in this metric turns a cost into a height */
 } pc_store;
 
@@ -70,6 +73,12 @@ static inline bool pc_is_reducible(pc_linkage linkage)
 static inline bool pc_has_centers(pc_linkage linkage)
 {
     return linkage == PC_LINKAGE_WARD || !pc_is_reducible(linkage);
+}
+
+/* With this many axes trees seldom prune, and a distance costs more than its place in a table. */
+static inline bool pc_is_wide(const pc_norm *norm)
+{
+    return norm->dims > PC_CANONICAL_LANES;
 }
 
 /* Ward's cost is this times the squared distance between the centres. */

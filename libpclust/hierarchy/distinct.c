@@ -5,9 +5,6 @@
 #include "spread/duplicates.h"
 #include "spread/gather.h"
 
-/* Beyond this, an order in space brings too little for its price. */
-enum { MOST_ORDERED_DIMS = 16 };
-
 /* All leaves, by number. One rank's view serves as it is. */
 static pc_points gather_leaves(pc_job *job, const pc_leaves *leaves, pc_points *gathered)
 {
@@ -53,47 +50,52 @@ static void order_in_space(pc_job *job, pc_points *points)
     pc_free(job, places);
 }
 
+pc_distinct pc_clusters_of_points(pc_clusters *clusters, const pc_leaves *leaves)
+{
+    pc_job *job = clusters->job;
+    pc_distinct distinct = {.survey = &leaves->survey};
+    const pc_points all = gather_leaves(job, leaves, &distinct.gathered);
+    double *weights = pc_rows_weights(job, &all.rows);
+    distinct.points = merge_copies(clusters, &all, weights);
+    if (!pc_is_wide(&all.norm))
+        order_in_space(job, &distinct.points);
+
+    pc_clusters_make_slots(clusters, distinct.points.rows.count);
+    for (int64_t slot = 0; slot < clusters->slots; slot++) {
+        const int64_t leaf = pc_row_id(&distinct.points.rows, slot);
+        clusters->names[slot] = pc_name(leaf, slot);
+        clusters->weights[slot] = weights[leaf];
+    }
+    pc_free(job, weights);
+    pc_free(job, all.rows.places);
+    return distinct;
+}
+
+void pc_distinct_free(pc_job *job, const pc_distinct *distinct)
+{
+    pc_free(job, distinct->points.rows.places);
+    pc_points_free(job, &distinct->gathered);
+}
+
 /* Numbers within a factor of two subtract exactly. An axis that spans more than that is no farther
  * from the origin than twice its extent, so centroids keep their precision either way. */
-static void move_to_origin(pc_job *job, const pc_leaves *leaves, double *coordinates, int64_t count)
+double *pc_distinct_take(pc_job *job, const pc_distinct *distinct)
 {
-    const int64_t dims = leaves->points.norm.dims;
+    const int64_t dims = distinct->points.norm.dims;
+    double *coordinates = pc_points_pack(job, &distinct->points, PC_F64);
     double *shifts = pc_alloc_zero(job, dims, sizeof *shifts);
     bool any = false;
     for (int64_t axis = 0; axis < dims; axis++) {
-        const double least = leaves->survey.least[axis];
-        const double greatest = leaves->survey.greatest[axis];
+        const double least = distinct->survey->least[axis];
+        const double greatest = distinct->survey->greatest[axis];
         if (greatest - least <= pc_lesser(fabs(least), fabs(greatest)))
             shifts[axis] = least;
         any |= shifts[axis] != 0;
     }
-    for (int64_t point = 0; any && point < count; point++)
+    for (int64_t point = 0; any && point < distinct->points.rows.count; point++)
         for (int64_t axis = 0; axis < dims; axis++)
             coordinates[point * dims + axis] -= shifts[axis];
     pc_free(job, shifts);
-}
-
-double *pc_clusters_of_points(pc_clusters *clusters, const pc_leaves *leaves)
-{
-    pc_job *job = clusters->job;
-    pc_points gathered = {0};
-    const pc_points all = gather_leaves(job, leaves, &gathered);
-    double *weights = pc_rows_weights(job, &all.rows);
-    pc_points distinct = merge_copies(clusters, &all, weights);
-    if (distinct.norm.dims <= MOST_ORDERED_DIMS)
-        order_in_space(job, &distinct);
-
-    pc_clusters_make_slots(clusters, distinct.rows.count);
-    for (int64_t slot = 0; slot < clusters->slots; slot++) {
-        const int64_t leaf = pc_row_id(&distinct.rows, slot);
-        clusters->names[slot] = pc_name(leaf, slot);
-        clusters->weights[slot] = weights[leaf];
-    }
-    double *coordinates = pc_points_pack(job, &distinct, PC_F64);
-    move_to_origin(job, leaves, coordinates, clusters->slots);
-    pc_free(job, distinct.rows.places);
-    pc_free(job, weights);
-    pc_free(job, all.rows.places);
-    pc_points_free(job, &gathered);
+    pc_distinct_free(job, distinct);
     return coordinates;
 }

@@ -239,8 +239,9 @@ static void merge(void *state, const pc_pair *pairs, int64_t count)
 
 pc_store pc_members_store(pc_members *members)
 {
-    return (pc_store){members, find_nearest, merge, 1,
-                      pc_cost_units(members->clusters->linkage, members->model->metric)};
+    return (pc_store){members, find_nearest,
+                      merge,   1,
+                      false,   pc_cost_units(members->clusters->linkage, members->model->metric)};
 }
 
 static pc_group members_of(const pc_members *members, int64_t first, int64_t end)

@@ -9,6 +9,7 @@ sources += files(
   'leaves.c',
   'members.c',
   'pool.c',
+  'pool_search.c',
   'reciprocal.c',
   'solve.c',
   'table.c',

@@ -6,11 +6,12 @@
  *
  * Followers that lose their neighbour are stale. Searching for all of them at once would take cubic
  * time where one growing cluster is nearest to all, so they wait until a chain reaches them or
- * merges have paid for their search.
+ * merges have paid for their search. Where each search is a scan, clusters start out stale and only
+ * enough chains grow to keep the threads busy: the later a scan comes, the shorter it is.
  */
 #include "hierarchy/clusters.h"
 
-enum { SEARCHES_PER_MERGE = 3, NOBODY = -1 };
+enum { SEARCHES_PER_MERGE = 3, CLUSTERS_PER_CHAIN = 32, NOBODY = -1 };
 
 enum state { LINKED, PENDING, STALE, MERGED };
 
@@ -55,8 +56,10 @@ static void make_stale(struct rounds *rounds, int32_t slot)
     rounds->queued[slot] = true;
 }
 
-static void wake_stale(struct rounds *rounds, int64_t batch)
+static void wake_stale(struct rounds *rounds, const pc_store *store)
 {
+    const int64_t chains = store->scans ? rounds->clusters->count / CLUSTERS_PER_CHAIN : 0;
+    const int64_t batch = pc_max(chains, store->batch);
     while (rounds->queue_length > 0 && (rounds->credit > 0 || rounds->pending_count < batch)) {
         const int32_t slot = rounds->queue[rounds->queue_start++];
         if (rounds->queue_start == rounds->clusters->slots)
@@ -164,11 +167,11 @@ static void merge_pairs(struct rounds *rounds, const pc_store *store)
         release_followers(rounds, rounds->pairs[i].gone);
         make_pending(rounds, rounds->pairs[i].kept);
     }
-    rounds->credit += SEARCHES_PER_MERGE * rounds->pair_count;
+    rounds->credit += store->scans ? 0 : SEARCHES_PER_MERGE * rounds->pair_count;
     rounds->pair_count = 0;
 }
 
-static struct rounds start_rounds(pc_clusters *clusters)
+static struct rounds start_rounds(pc_clusters *clusters, const pc_store *store)
 {
     pc_job *job = clusters->job;
     const int64_t slots = clusters->slots;
@@ -182,8 +185,9 @@ static struct rounds start_rounds(pc_clusters *clusters)
                             .queued = pc_alloc_zero(job, slots, sizeof(bool))};
     for (int32_t slot = 0; slot < slots; slot++) {
         rounds.links[slot].first_follower = NOBODY;
-        make_pending(&rounds, slot);
+        make_stale(&rounds, slot);
     }
+    rounds.credit = store->scans ? 0 : slots;
     return rounds;
 }
 
@@ -200,8 +204,9 @@ static void free_rounds(pc_job *job, const struct rounds *rounds)
 
 void pc_merge_reciprocal_pairs(pc_clusters *clusters, const pc_store *store, int64_t remaining)
 {
-    struct rounds rounds = start_rounds(clusters);
+    struct rounds rounds = start_rounds(clusters, store);
     while (clusters->count > remaining) {
+        wake_stale(&rounds, store);
         if (rounds.pending_count > 0) {
             sort_pending(&rounds);
             store->find_nearest(store->state, rounds.pending, rounds.pending_count, rounds.found);
@@ -211,7 +216,6 @@ void pc_merge_reciprocal_pairs(pc_clusters *clusters, const pc_store *store, int
             break_circle(&rounds);
         }
         merge_pairs(&rounds, store);
-        wake_stale(&rounds, store->batch);
     }
     free_rounds(clusters->job, &rounds);
 }

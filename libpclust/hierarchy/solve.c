@@ -5,6 +5,8 @@
 #include "hierarchy/single/single.h"
 #include "parallel/options.h"
 
+enum { SMALL_TABLE = 1280 };
+
 static const pc_hierarchy_options defaults = {
     .size = sizeof defaults, .linkage = PC_LINKAGE_WARD, .height = NAN, .top_similarity = NAN};
 
@@ -49,32 +51,42 @@ static int64_t table_size(const pc_clusters *clusters, const pc_norm *norm)
 {
     const double count = (double)clusters->count;
     const double dims = (double)norm->dims;
-    if (!pc_is_reducible(clusters->linkage))
-        return 1;
-    if (clusters->linkage == PC_LINKAGE_WARD)
-        return norm->dims > PC_CANONICAL_LANES ? (int64_t)sqrt(count * dims) : 1;
-    if (norm->box != NULL || norm->dims > PC_CANONICAL_LANES)
+    if (pc_has_centers(clusters->linkage))
+        return pc_is_wide(norm) ? SMALL_TABLE : 1;
+    if (norm->box != NULL || pc_is_wide(norm))
         return clusters->count;
     return (int64_t)(4 * dims * sqrt(count));
+}
+
+static pc_table *merge_centers(pc_clusters *clusters, const pc_points *model, double *centers,
+                               int64_t remaining)
+{
+    pc_pool *pool = pc_pool_create(clusters, model, centers);
+    merge_until(clusters, pc_centroid_store(pool, &model->norm), remaining);
+    pc_pool_free(pool);
+    const pc_points view = pc_points_like(model, PC_F64, centers, clusters->slots, NULL, NULL);
+    pc_table *table = clusters->count > 1 ? pc_table_of_centers(clusters, &view) : NULL;
+    pc_free(clusters->job, centers);
+    return table;
 }
 
 /* Merges points for as long as that needs no table. Returns the table of the rest, if any. */
 static pc_table *merge_points(pc_clusters *clusters, const pc_leaves *leaves)
 {
     const pc_points *model = &leaves->points;
-    double *coordinates = pc_clusters_of_points(clusters, leaves);
+    const pc_distinct distinct = pc_clusters_of_points(clusters, leaves);
     const int64_t remaining = table_size(clusters, &model->norm);
-    if (clusters->count > remaining && !pc_has_centers(clusters->linkage)) {
-        pc_members *members = pc_members_create(clusters, model, coordinates);
-        merge_until(clusters, pc_members_store(members), remaining);
-        return pc_table_of_members(members);
+    if (clusters->count <= remaining) {
+        pc_table *table = pc_table_of_centers(clusters, &distinct.points);
+        pc_distinct_free(clusters->job, &distinct);
+        return table;
     }
-    if (clusters->count > remaining) {
-        pc_pool *pool = pc_pool_create(clusters, model, coordinates);
-        merge_until(clusters, pc_centroid_store(pool, model->norm.dims), remaining);
-        pc_pool_free(pool);
-    }
-    return clusters->count > 1 ? pc_table_of_centers(clusters, model, coordinates) : NULL;
+    double *coordinates = pc_distinct_take(clusters->job, &distinct);
+    if (pc_has_centers(clusters->linkage))
+        return merge_centers(clusters, model, coordinates, remaining);
+    pc_members *members = pc_members_create(clusters, model, coordinates);
+    merge_until(clusters, pc_members_store(members), remaining);
+    return pc_table_of_members(members);
 }
 
 static pc_merges agglomerate(pc_job *job, const pc_leaves *leaves, pc_linkage linkage)

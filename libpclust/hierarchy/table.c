@@ -85,6 +85,10 @@ static bool is_own(const pc_table *table, int64_t slot)
 static void catch_up(const pc_table *table, int32_t slot, double *row, int64_t until)
 {
     const int64_t applied = table->applied[slot];
+    /* The whole row is about to be read anyway, and it comes much faster in order. */
+    if (until - applied > table->size / 64)
+        for (int64_t column = 0; column < table->size; column += CACHE_LINE_VALUES)
+            __builtin_prefetch(row + column, 0, 2);
     pc_job_kernels(table->job)
         ->pairs->merge_columns(table->rule, table->updates + applied, until - applied,
                                table->clusters->weights[slot], row);
@@ -248,5 +252,5 @@ static void merge(void *state, const pc_pair *pairs, int64_t count)
 
 pc_store pc_table_store(pc_table *table)
 {
-    return (pc_store){table, find_nearest, merge, 1, table->units};
+    return (pc_store){table, find_nearest, merge, 1, true, table->units};
 }

@@ -46,9 +46,8 @@ typedef void (*pc_tile_source)(void *context, int worker, int64_t top, int64_t l
 /* Collective. Fills the table, and asks for each tile once, on the rank that owns its rows. */
 void pc_table_fill(pc_table *table, pc_tile_source source, void *context);
 
-/* Collective. A table for clusters that are single points, or centres, at the given coordinates. It
- * packs the clusters, and frees the coordinates. */
-pc_table *pc_table_of_centers(pc_clusters *clusters, const pc_points *model, double *centers);
+/* Collective. Packs clusters that are one point or centre each, and makes their table. */
+pc_table *pc_table_of_centers(pc_clusters *clusters, const pc_points *centers);
 
 /* Collective. Gives each leaf a slot, and makes their table from the host's matrix. */
 pc_table *pc_table_of_matrix(pc_clusters *clusters, const pc_leaves *leaves);

@@ -3,6 +3,8 @@
 #include "hierarchy/table.h"
 #include "parallel/exchange.h"
 
+static const char phase[] = "measuring distances";
+
 struct tile {
     double costs[PC_TILE][PC_TILE];
     int64_t top;
@@ -14,7 +16,8 @@ struct filling {
     const pc_table *table;
     pc_tile_source source;
     void *context;
-    int64_t top;          /* of the block of rows in hand */
+    int64_t blocks;
+    int64_t first;        /* the block of rows at which this rank's part of the step starts */
     struct tile *scratch; /* one for each worker */
     struct tile *transit;
     int64_t *places; /* in transit, of each tile that leaves */
@@ -42,11 +45,15 @@ static void make_tiles(void *context, int64_t first, int64_t end, int worker)
     const struct filling *filling = context;
     const pc_table *table = filling->table;
     for (int64_t i = first; i < end; i++) {
-        const int64_t left = filling->top + i * PC_TILE;
+        const int64_t width = filling->blocks - filling->first;
+        const int64_t top = (filling->first + i / width) * PC_TILE;
+        const int64_t left = (filling->first + i % width) * PC_TILE;
+        if (left < top)
+            continue;
         const bool stays = pc_table_owner(table, left) == table->job->rank;
         struct tile *tile =
             stays ? &filling->scratch[worker] : &filling->transit[filling->places[i]];
-        tile->top = filling->top;
+        tile->top = top;
         tile->left = left;
         filling->source(filling->context, worker, tile->top, left, tile->costs);
         for (int64_t row = 0; row < extent(table, tile->top); row++)
@@ -97,16 +104,18 @@ void pc_table_fill(pc_table *table, pc_tile_source source, void *context)
         .table = table,
         .source = source,
         .context = context,
+        .blocks = blocks,
         .scratch = pc_alloc_zero(job, job->threads, sizeof(struct tile)),
         .transit = pc_alloc_zero(job, job->ranks > 1 ? blocks : 0, sizeof(struct tile)),
         .places = pc_alloc(job, blocks, sizeof(int64_t))};
-    for (int64_t first = 0; first < blocks; first += job->ranks) {
-        pc_progress_report(job, "measuring distances", first * (2 * blocks - first),
-                           blocks * blocks, NAN);
-        const int64_t tiles = pc_max(blocks - first - job->rank, 0);
-        int64_t *starts = plan_transit(&filling, tiles);
-        filling.top = (first + job->rank) * PC_TILE;
-        pc_parallel(job, NULL, tiles, 1, make_tiles, &filling);
+    /* A step is one block of rows for each rank. A lone rank has no reason to pause. */
+    const int64_t height = job->ranks > 1 ? 1 : blocks;
+    for (int64_t first = 0; first < blocks; first += job->ranks * height) {
+        pc_progress_report(job, phase, first * (2 * blocks - first), blocks * blocks, NAN);
+        filling.first = first + job->rank;
+        const int64_t width = pc_max(blocks - filling.first, 0);
+        int64_t *starts = plan_transit(&filling, width);
+        pc_parallel(job, job->ranks > 1 ? NULL : phase, height * width, 1, make_tiles, &filling);
         if (job->ranks > 1)
             deliver(filling, starts);
         pc_free(job, starts);

@@ -18,7 +18,8 @@ struct panels {
     bool roots;
     const int32_t *axes; /* in the panels' order */
     const int32_t *origins;
-    const double *centers;
+    const pc_points *centers;
+    double *scratch; /* a panel for each worker */
     double *values;
 };
 
@@ -35,14 +36,14 @@ static int32_t *order_axes(pc_job *job, int64_t dims)
 /* The last block is filled up with copies of the last point. */
 static void pack_panels(void *context, int64_t first, int64_t end, int worker)
 {
-    (void)worker;
     const struct panels *panels = context;
     const int64_t dims = panels->norm.dims;
     for (int64_t panel = first; panel < end; panel++) {
         const double *centers[PC_PANEL];
         for (int i = 0; i < PC_PANEL; i++) {
             const int64_t slot = pc_min(panel * PC_PANEL + i, panels->clusters->slots - 1);
-            centers[i] = panels->centers + panels->origins[slot] * dims;
+            centers[i] = pc_point(panels->centers, panels->origins[slot],
+                                  panels->scratch + (worker * PC_PANEL + i) * dims);
         }
         double *values = panels->values + panel * PC_PANEL * dims;
         for (int64_t place = 0; place < dims; place++)
@@ -68,25 +69,27 @@ static void measure_tile(void *context, int worker, int64_t top, int64_t left,
                            tile[row]);
 }
 
-pc_table *pc_table_of_centers(pc_clusters *clusters, const pc_points *model, double *centers)
+pc_table *pc_table_of_centers(pc_clusters *clusters, const pc_points *centers)
 {
     pc_job *job = clusters->job;
-    const int64_t dims = model->norm.dims;
+    const int64_t dims = centers->norm.dims;
     struct panels panels = {.clusters = clusters,
-                            .norm = model->norm,
-                            .roots = pc_averages_roots(clusters->linkage, model->metric),
+                            .norm = centers->norm,
+                            .roots = pc_averages_roots(clusters->linkage, centers->metric),
                             .axes = order_axes(job, dims),
-                            .centers = centers};
+                            .centers = centers,
+                            .scratch =
+                                pc_alloc(job, job->threads * PC_PANEL * dims, sizeof(double))};
     panels.origins = pc_clusters_pack(clusters);
-    if (model->norm.box != NULL)
-        panels.norm.box = pc_reorder(job, model->norm.box, panels.axes, dims, sizeof(double));
+    if (centers->norm.box != NULL)
+        panels.norm.box = pc_reorder(job, centers->norm.box, panels.axes, dims, sizeof(double));
     const int64_t padded = pc_round_up(clusters->slots, PC_TILE);
     panels.values = pc_alloc(job, padded * dims, sizeof(double));
-    pc_parallel(job, NULL, padded / PC_PANEL, 32 * pc_points_per_block(model), pack_panels,
+    pc_parallel(job, NULL, padded / PC_PANEL, 16 * pc_points_per_block(centers), pack_panels,
                 &panels);
-    pc_free(job, centers);
+    pc_free(job, panels.scratch);
 
-    pc_table *table = pc_table_create(clusters, pc_cost_units(clusters->linkage, model->metric));
+    pc_table *table = pc_table_create(clusters, pc_cost_units(clusters->linkage, centers->metric));
     pc_table_fill(table, measure_tile, &panels);
     pc_free(job, panels.values);
     pc_free(job, panels.norm.box);

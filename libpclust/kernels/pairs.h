@@ -41,7 +41,7 @@ typedef struct pc_update {
 
 typedef struct pc_pairs_kernels {
     /* Canonical distances, or their roots, as [PC_TILE][PC_TILE]. `norm` has its box in the panels'
-     * order of axes. */
+     * order of axes. Of a block against itself, only the upper triangle is filled. */
     void (*tile)(const pc_norm *norm, bool roots, const double *rows, const double *columns,
                  double *tile);
 

@@ -87,7 +87,8 @@ PC_INLINE void any_tile(pc_fold fold, bool periodic, const pc_norm *norm, bool r
         struct patch patch;
         for (int v = 0; v < PATCH_VECTORS; v++)
             patch.columns[v] = point_in_block(columns, norm->dims, left + v * DOUBLES);
-        for (int64_t top = 0; top < PC_TILE; top += PATCH_ROWS) {
+        const int64_t bottom = rows == columns ? left + PATCH_VECTORS * DOUBLES : PC_TILE;
+        for (int64_t top = 0; top < bottom; top += PATCH_ROWS) {
             for (int row = 0; row < PATCH_ROWS; row++)
                 patch.rows[row] = point_in_block(rows, norm->dims, top + row);
             fill_patch(fold, periodic, norm, roots, &patch, tile + top * PC_TILE + left);

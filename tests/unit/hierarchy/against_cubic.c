@@ -39,6 +39,16 @@ static void points_in_any_dimension(const struct team *team)
     check(team, "one cloud, with hubs", &cloud, false);
 }
 
+/* In many dimensions, fewer centres than this go straight into a table. */
+static void many_wide_centers(const struct team *team)
+{
+    struct sample sample = blob_sample(21, 1900, 24, 3, 1);
+    add_weights_and_mask(&sample);
+    const struct tree trees[] = {solve_tree(team, &sample, PC_LINKAGE_WARD),
+                                 solve_tree(team, &sample, PC_LINKAGE_CENTROID)};
+    expect_same_tree(trees[team->rank], cubic_tree(&sample, PC_LINKAGE_WARD + team->rank));
+}
+
 static void few_points(const struct team *team)
 {
     for (int64_t count = 1; count < 12; count++) {
@@ -149,6 +159,7 @@ static void awkward_scales(const struct team *team)
 int main(void)
 {
     const struct test tests[] = {TEST(points_in_any_dimension, 2),
+                                 TEST(many_wide_centers, 2),
                                  TEST(few_points, 2),
                                  TEST(other_metrics_and_boxes, 2),
                                  TEST(weights_and_masks, 2),
