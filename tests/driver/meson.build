@@ -2,6 +2,7 @@ foreach name : [
   'affinity',
   'arrays',
   'generate',
+  'hierarchy',
   'neighbors',
   'output',
   'scikit_learn',
