@@ -99,6 +99,16 @@ static inline double pc_distance(const pc_points *points, const double *a, const
     return points->kernels->distance->pair(&points->norm, a, b);
 }
 
+/* The same from `a` to one of the view's points. */
+static inline double pc_distance_to(const pc_points *points, const double *a, int64_t point,
+                                    double *scratch)
+{
+    if (points->access == PC_ACCESS_WIDEN && points->norm.dims > PC_CANONICAL_LANES)
+        return points->kernels->distance->pair_with_floats(&points->norm, a,
+                                                           pc_point_address(points, point));
+    return pc_distance(points, a, pc_point(points, point, scratch));
+}
+
 /* How many points make a block that stays in the first-level cache. */
 static inline int64_t pc_points_per_block(const pc_points *points)
 {

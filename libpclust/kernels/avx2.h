@@ -1,6 +1,10 @@
 /* The primitives of vector.h for AVX2 with FMA. */
 #include <immintrin.h>
 
+/* Partial sums wrap around in 16 bits, which spares half the multiplications. They end up right
+ * if their true value fits, as 181 * 181 does. */
+enum { STRETCH_WORDS = 8, PART_LIMIT = 181 };
+
 /* Two products are summed in 16 bits, which saturate: 2 * 180 * 90 is just below 2^15. */
 enum { BYTE_LIMIT = 90, BYTE_OFFSET = 90, TILE_ROWS = 4 };
 
@@ -47,7 +51,12 @@ PC_INLINE uint32_t at_most_floats(floats a, floats b)
 PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
 {
     const __m256i pairs = _mm256_maddubs_epi16((__m256i)offset_bytes, (__m256i)signed_bytes);
-    return sums + (ints)_mm256_madd_epi16(pairs, _mm256_set1_epi16(1));
+    return (ints)_mm256_add_epi16((__m256i)sums, pairs);
+}
+
+PC_INLINE ints whole_sums(ints sums)
+{
+    return (ints)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1));
 }
 
 PC_INLINE void pack_bytes(int8_t *to, ints values)

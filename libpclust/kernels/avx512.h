@@ -1,6 +1,7 @@
 /* The primitives of vector.h for AVX-512 with VNNI. */
 #include <immintrin.h>
 
+enum { STRETCH_WORDS = 1 << 20, PART_LIMIT = 0 };
 enum { BYTE_LIMIT = 127, BYTE_OFFSET = 128, TILE_ROWS = 8 };
 
 PC_INLINE doubles least(doubles a, doubles b)
@@ -46,6 +47,11 @@ PC_INLINE uint32_t at_most_floats(floats a, floats b)
 PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
 {
     return (ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)offset_bytes, (__m512i)signed_bytes);
+}
+
+PC_INLINE ints whole_sums(ints sums)
+{
+    return sums;
 }
 
 PC_INLINE void pack_bytes(int8_t *to, ints values)

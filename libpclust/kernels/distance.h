@@ -51,6 +51,9 @@ typedef struct pc_node_bounds {
 typedef struct pc_distance_kernels {
     double (*pair)(const pc_norm *norm, const double *a, const double *b);
 
+    /* The same to floats of any alignment, for more than PC_CANONICAL_LANES axes. */
+    double (*pair_with_floats)(const pc_norm *norm, const double *a, const void *b);
+
     /* From `point` to the packed rows numbered in `which`. */
     void (*chosen)(const pc_norm *norm, const double *point, const double *rows,
                    const int32_t *which, int64_t count, double *distances);

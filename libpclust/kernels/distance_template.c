@@ -1,8 +1,25 @@
 /* The canonical distance, in the shapes in which it is needed. */
 #include "kernels/fold.h"
 
+/* Up to a vector of a row's values, followed by zeros. */
+PC_INLINE doubles load_values(bool of_floats, const void *row, int64_t axis, int64_t dims,
+                              bool whole)
+{
+    if (!of_floats)
+        return whole ? load((const double *)row + axis) : load_last(row, axis, dims);
+    float values[DOUBLES] = {0};
+    doubles widened;
+    UNROLLED
+    for (int lane = 0; lane < DOUBLES; lane++) {
+        if (whole || axis + lane < dims)
+            memcpy(&values[lane], (const char *)row + (axis + lane) * 4, 4);
+        widened[lane] = values[lane];
+    }
+    return widened;
+}
+
 PC_INLINE double wide_pair(pc_fold fold, bool periodic, const pc_norm *norm, const double *a,
-                           const double *b)
+                           const void *b, bool of_floats)
 {
     const int64_t dims = norm->dims;
     const double *box = periodic ? norm->box : a;
@@ -11,27 +28,35 @@ PC_INLINE double wide_pair(pc_fold fold, bool periodic, const pc_norm *norm, con
     while (axis + PC_CANONICAL_LANES <= dims) {
         UNROLLED
         for (int part = 0; part < PARTS; part++, axis += DOUBLES)
-            parts[part] = fold_in(fold, periodic, parts[part], load(a + axis) - load(b + axis),
+            parts[part] = fold_in(fold, periodic, parts[part],
+                                  load(a + axis) - load_values(of_floats, b, axis, dims, true),
                                   load(box + axis));
     }
     UNROLLED
     for (int part = 0; part < PARTS; part++, axis += DOUBLES) {
         if (axis + DOUBLES <= dims)
-            parts[part] = fold_in(fold, periodic, parts[part], load(a + axis) - load(b + axis),
+            parts[part] = fold_in(fold, periodic, parts[part],
+                                  load(a + axis) - load_values(of_floats, b, axis, dims, true),
                                   load(box + axis));
         else if (axis < dims)
-            parts[part] = fold_in(fold, periodic, parts[part],
-                                  load_last(a, axis, dims) - load_last(b, axis, dims),
-                                  load_last(box, axis, dims));
+            parts[part] =
+                fold_in(fold, periodic, parts[part],
+                        load_last(a, axis, dims) - load_values(of_floats, b, axis, dims, false),
+                        load_last(box, axis, dims));
     }
     return fold_halves(fold, parts);
+}
+
+static double pair_with_floats(const pc_norm *norm, const double *a, const void *b)
+{
+    return SPECIALISED(norm, wide_pair, norm, a, b, true);
 }
 
 PC_INLINE double any_pair(pc_fold fold, bool periodic, const pc_norm *norm, const double *a,
                           const double *b)
 {
     if (norm->dims > PC_CANONICAL_LANES)
-        return wide_pair(fold, periodic, norm, a, b);
+        return wide_pair(fold, periodic, norm, a, b, false);
     doubles folded = {0};
     for (int64_t axis = 0; axis < norm->dims; axis++)
         folded = fold_in(fold, periodic, folded, splat(a[axis]) - splat(b[axis]),
@@ -190,5 +215,5 @@ static void bound_node(const pc_norm *norm, const pc_query *queries, const uint8
     SPECIALISED(norm, any_node, norm, queries, live, count, node, biases, bounds);
 }
 
-const pc_distance_kernels AT_THIS_LEVEL(pc_distance_kernels) = {pair, chosen, test_leaf,
-                                                                bound_node};
+const pc_distance_kernels AT_THIS_LEVEL(pc_distance_kernels) = {pair, pair_with_floats, chosen,
+                                                                test_leaf, bound_node};

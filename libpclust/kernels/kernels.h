@@ -2,6 +2,7 @@
 #ifndef PC_KERNELS_KERNELS_H
 #define PC_KERNELS_KERNELS_H
 
+#include "kernels/byte.h"
 #include "kernels/distance.h"
 #include "kernels/filter.h"
 #include "kernels/message.h"
@@ -11,6 +12,7 @@
 
 /* Each family has a header, and a template that defines its table for one instruction set. */
 #define PC_KERNEL_FAMILIES(X, level)                                                               \
+    X(byte, level)                                                                                 \
     X(distance, level) X(filter, level) X(message, level) X(pairs, level) X(row, level)
 
 #define PC_FAMILY_FIELD(family, level) const pc_##family##_kernels *family;

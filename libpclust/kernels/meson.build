@@ -1,5 +1,6 @@
 sources += files('dispatch.c')
 kernel_templates = files(
+  'byte_template.c',
   'distance_template.c',
   'filter_template.c',
   'message_template.c',

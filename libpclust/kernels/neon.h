@@ -1,6 +1,7 @@
 /* The primitives of vector.h for 64-bit NEON, with or without its dot product. */
 #include <arm_neon.h>
 
+enum { STRETCH_WORDS = 1 << 20, PART_LIMIT = 0 };
 enum { BYTE_LIMIT = 127, BYTE_OFFSET = 0, TILE_ROWS = 8 };
 
 PC_INLINE doubles least(doubles a, doubles b)
@@ -53,6 +54,11 @@ PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
     const int16x8_t low = vmull_s8(vget_low_s8(a), vget_low_s8(b));
     return vpadalq_s16(sums, vpaddq_s16(low, vmull_high_s8(a, b)));
 #endif
+}
+
+PC_INLINE ints whole_sums(ints sums)
+{
+    return sums;
 }
 
 PC_INLINE void pack_bytes(int8_t *to, ints values)

@@ -1,5 +1,6 @@
 /* The primitives of vector.h in plain C, for vectors of any width. */
 
+enum { STRETCH_WORDS = 1 << 20, PART_LIMIT = 0 };
 enum { BYTE_LIMIT = 127, BYTE_OFFSET = 128, TILE_ROWS = PC_VECTOR_BYTES > 32 ? 8 : 4 };
 
 PC_INLINE doubles least(doubles a, doubles b)
@@ -59,6 +60,11 @@ PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
 {
     for (int shift = 0; shift < 32; shift += 8)
         sums += (offset_bytes >> shift & 255) * (((signed_bytes >> shift & 255) ^ 128) - 128);
+    return sums;
+}
+
+PC_INLINE ints whole_sums(ints sums)
+{
     return sums;
 }
 

@@ -18,13 +18,21 @@ enum { DOUBLES = PC_VECTOR_BYTES / 8, FLOATS = PC_VECTOR_BYTES / 4 };
  *   fused             a * b + c, rounded once (for floats, once or twice)
  *   at_most           a bit for each lane with a <= b
  * and for bytes:
- *   add_products      adds to each lane the products of its four bytes with those of another word
+ *   add_products      adds the products of each lane's four bytes with another's to partial sums
+ *   whole_sums        turns those into one sum in each lane
+ *   STRETCH_WORDS     how many words one partial sum may take
+ *   PART_LIMIT        the greatest length of the bytes that go into one, or 0 for any
  *   pack_bytes        stores each lane's value as a byte
  *   BYTE_LIMIT        the largest magnitude of a byte
  *   BYTE_OFFSET       what add_products needs added to the bytes of its first operand
  *   TILE_ROWS         queries whose sums fit in the registers beside a panel
  */
 #include PC_PRIMITIVES
+
+enum { PANEL_VECTORS = 2, PANEL_WIDTH = PANEL_VECTORS * FLOATS };
+
+_Static_assert((int)TILE_ROWS <= PC_MOST_TILE_ROWS && (int)PANEL_WIDTH <= PC_MOST_PANEL_WIDTH,
+               "callers size their buffers by these");
 
 #define PC_JOIN(name, level) name##_##level
 #define PC_NAME_AT(name, level) PC_JOIN(name, level)
@@ -74,6 +82,13 @@ PC_INLINE doubles splat(double value)
 PC_INLINE floats splat_floats(float value)
 {
     return value - (floats){0};
+}
+
+PC_INLINE ints splat_word(const int8_t *bytes)
+{
+    int32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word + (ints){0};
 }
 
 PC_INLINE doubles magnitude(doubles vector)

@@ -9,6 +9,10 @@
 
 #include "data/points.h"
 
+#define PC_CLAMP 1e15F
+#define PC_UNCLAMPED 1e14F
+#define PC_UNDERFLOW 1e-15F
+
 typedef struct pc_frame {
     pc_norm norm;
     const pc_filter_kernels *kernels;
@@ -17,8 +21,7 @@ typedef struct pc_frame {
     double reduced_scale; /* what it does to reduced distances */
     float *box;
     float box_length;
-    float slack;   /* covers the relative error of a float sum over the axes */
-    int64_t words; /* of four bytes, in a rounded point */
+    float slack; /* covers the relative error of a float sum over the axes */
 } pc_frame;
 
 pc_frame pc_frame_fit(pc_job *job, const pc_points *points);
@@ -53,24 +56,5 @@ pc_interval pc_fold_interval(const pc_frame *frame, float fold, float error);
 
 /* The largest float fold of any pair whose distance is at most `limit`. */
 float pc_fold_limit(const pc_frame *frame, float limit, float error);
-
-/* Bytes, which serve squared distances outside a periodic box, given enough axes to pay. */
-bool pc_bytes_suit(const pc_norm *norm);
-
-/* Fills 4 * frame->words bytes. `narrowed` is scratch for a narrowed point. */
-pc_rounding pc_round(const pc_frame *frame, const double *point, float *narrowed, int8_t *bytes);
-
-/* The size of the panels for `count` references, and so the offset of a panel that starts there. */
-static inline int64_t pc_byte_panels_size(const pc_frame *frame, int64_t count)
-{
-    return pc_round_up(count, frame->kernels->panel_width) * 4 * (frame->words + PC_PANEL_TERMS);
-}
-
-/* Rounds all of `points` into new panels. */
-void *pc_byte_panels(pc_job *job, const pc_frame *frame, const pc_points *points);
-
-/* The upper bound that goes with the lower bound of the byte kernel. */
-float pc_byte_upper(const pc_frame *frame, float lower, const pc_rounding *query,
-                    const void *panels, int64_t place);
 
 #endif

@@ -1,5 +1,7 @@
 sources += files(
   'assign.c',
+  'bytes.c',
+  'candidates.c',
   'filter.c',
   'nearest.c',
   'scan.c',

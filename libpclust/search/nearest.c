@@ -24,6 +24,20 @@ static void keep_sorted(pc_query *query, pc_found *found, const pc_entry *hits, 
         query->threshold = entries[held - 1].key;
 }
 
+static void keep_one(pc_query *query, pc_found *found, const pc_entry *hits, int64_t count)
+{
+    double least = query->threshold;
+    for (int64_t i = 0; i < count; i++)
+        least = pc_lesser(least, hits[i].key);
+    int64_t lowest =
+        found->count > 0 && found->entries[0].key == least ? found->entries[0].id : INT64_MAX;
+    for (int64_t i = 0; i < count; i++)
+        lowest = pc_min(lowest, hits[i].id | (-(int64_t)(hits[i].key > least) & INT64_MAX));
+    found->entries[0] = (pc_entry){least, lowest};
+    found->count = 1;
+    query->threshold = least;
+}
+
 static void cut(pc_query *query, pc_list *list)
 {
     pc_found *found = list->found;
@@ -68,6 +82,8 @@ static void keep(pc_query *query, const pc_entry *hits, int64_t count)
     pc_list *list = query->state;
     if (query->wanted == 0)
         keep_all(list, hits, count);
+    else if (query->wanted == 1)
+        keep_one(query, list->found, hits, count);
     else if (query->wanted <= FEW)
         keep_sorted(query, list->found, hits, count);
     else

@@ -2,13 +2,13 @@
 #ifndef PC_SEARCH_SCAN_H
 #define PC_SEARCH_SCAN_H
 
-#include "search/filter.h"
+#include "search/bytes.h"
 #include "search/search.h"
 
 typedef struct pc_scan {
     pc_points references;
     pc_frame frame;
-    void *byte_panels; /* NULL where bytes do not suit or would not pay */
+    pc_byte_panels bytes; /* without panels where bytes do not suit or would not pay */
     const double *biases;
     double least_bias;
     const int64_t *labels;

@@ -9,7 +9,7 @@ enum { PROBES = 24, TRIAL_SIZE = 4096, DIMS_THAT_ALWAYS_PRUNE = 4, DIMS_WORTH_A_
 static double scan_cost_per_pair(const pc_norm *norm)
 {
     const double dims = (double)norm->dims;
-    return pc_bytes_suit(norm) ? 0.5 + dims / 30 : 0.4 + dims / (norm->box ? 5 : 12);
+    return pc_bytes_suit(norm) ? 0.35 + dims / 50 : 0.4 + dims / (norm->box ? 5 : 12);
 }
 
 static double tree_cost_per_pair(const pc_norm *norm)

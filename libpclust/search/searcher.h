@@ -18,7 +18,7 @@ typedef enum pc_buffer_use {
     PC_BUFFER_PANELS,
     PC_BUFFER_TILE,
     PC_BUFFER_CANDIDATES,
-    PC_BUFFER_UPPERS,
+    PC_BUFFER_SIGHTINGS,
     PC_BUFFER_NEAREST,
     PC_BUFFER_COUNT
 } pc_buffer_use;

@@ -1,5 +1,5 @@
 /* At every level the filters' bounds enclose the canonical distance, and are tight on easy data. */
-#include "search/filter.h"
+#include "search/bytes.h"
 #include "shared/levels.h"
 #include "shared/terrain.h"
 
@@ -67,32 +67,50 @@ static void check_floats(pc_job *job, const struct trial *trial)
     }
 }
 
-static void check_bytes(pc_job *job, const struct trial *trial)
+/* Without a limit every pair is sighted, and each is still sighted at a limit of its own distance.
+ */
+static void check_byte_query(pc_job *job, const struct trial *trial, const pc_byte_panels *panels,
+                             int64_t query)
 {
     const pc_frame *frame = &trial->frame;
-    const void *panels = pc_byte_panels(job, frame, &trial->references);
+    const int64_t width = frame->kernels->panel_width;
+    const int place = (int)(query % frame->kernels->tile_rows);
     float *narrowed = pc_alloc_zero(job, pc_narrow_length(frame), sizeof *narrowed);
-    const int rows = frame->kernels->tile_rows;
-    for (int top = FIRST_QUERY; top + rows <= COUNT; top += rows) {
-        const int8_t *queries[PC_MOST_TILE_ROWS];
-        pc_rounding rounded[PC_MOST_TILE_ROWS];
-        const pc_rounding *roundings[PC_MOST_TILE_ROWS];
-        float tile[PC_MOST_TILE_ROWS][STRIDE];
-        for (int row = 0; row < rows; row++) {
-            int8_t *bytes = pc_alloc(job, frame->words, 4);
-            rounded[row] = pc_round(frame, point_of(trial, top + row), narrowed, bytes);
-            queries[row] = bytes;
-            roundings[row] = &rounded[row];
-        }
-        frame->kernels->byte_bounds(queries, roundings, panels,
-                                    pc_divide_up(REFERENCES, frame->kernels->panel_width),
-                                    frame->words, tile[0], STRIDE);
-        for (int i = 0; i < rows * REFERENCES; i++) {
-            const float lower = tile[i % rows][i / rows];
-            const float upper = pc_byte_upper(frame, lower, roundings[i % rows], panels, i / rows);
-            check_interval(trial, top + i % rows, i / rows, (pc_interval){lower, upper}, 0.08);
-        }
+    int8_t *bytes = pc_alloc(job, panels->words, 4);
+    const pc_rounding rounding =
+        pc_round_query(frame, panels, point_of(trial, query), narrowed, bytes);
+    pc_byte_query queries[PC_MOST_TILE_ROWS];
+    for (int row = 0; row < PC_MOST_TILE_ROWS; row++)
+        queries[row] = (pc_byte_query){bytes, rounding.step, -INFINITY};
+
+    pc_sighting all[STRIDE];
+    pc_sighting again[PC_MOST_TILE_ROWS];
+    queries[place].limit = INFINITY;
+    const int64_t panel_count = pc_divide_up(REFERENCES, width);
+    EXPECT_EQ(panels->kernels->sight(queries, panels->panels, panel_count, panels->words, all),
+              panel_count);
+    EXPECT_EQ(all[panel_count - 1].lanes, (1 << REFERENCES % width) - 1);
+    for (int64_t reference = 0; reference < REFERENCES; reference++) {
+        const int64_t lane = reference % width;
+        const pc_sighting *sighting = &all[reference / width];
+        EXPECT(sighting->query == place && sighting->panel == reference / width);
+        const float lower = sighting->values[lane] + rounding.base;
+        const float spread = pc_byte_terms(frame, panels, reference - lane, PC_TERM_SPREAD)[lane];
+        queries[place].limit =
+            check_interval(trial, query, reference,
+                           (pc_interval){lower, lower + (rounding.spread + spread)}, 0.08) -
+            rounding.base;
+        EXPECT(panels->kernels->sight(queries, pc_byte_panel(panels, reference - lane), 1,
+                                      panels->words, again) == 1 &&
+               again[0].lanes >> lane & 1);
     }
+}
+
+static void check_bytes(pc_job *job, const struct trial *trial)
+{
+    const pc_byte_panels panels = pc_byte_panels_build(job, &trial->frame, &trial->references);
+    for (int64_t query = FIRST_QUERY; query < COUNT; query += 3)
+        check_byte_query(job, trial, &panels, query);
 }
 
 static void run_trial(pc_job *job, void *argument)

@@ -58,6 +58,20 @@ static void check_pairs(const struct scene *scene)
     }
 }
 
+static void check_floats(const struct scene *scene)
+{
+    const int64_t dims = scene->norm.dims;
+    char *unaligned = (char *)test_alloc(4 * dims + 1, 1) + 1;
+    double *widened = test_alloc(dims, sizeof *widened);
+    for (int64_t axis = 0; axis < dims; axis++) {
+        widened[axis] = (float)scene->rows.values[axis];
+        memcpy(unaligned + 4 * axis, &(float){(float)widened[axis]}, 4);
+    }
+    if (dims > PC_CANONICAL_LANES)
+        EXPECT_NEAR(scene->kernels->pair_with_floats(&scene->norm, scene->query.point, unaligned),
+                    folded_in_lanes(&scene->norm, scene->query.point, widened, 16), 0);
+}
+
 static void check_leaf(const struct scene *scene)
 {
     double *leaf = test_alloc(scene->norm.dims * PC_LEAF, sizeof *leaf);
@@ -118,6 +132,7 @@ static void check_distances(const pc_kernels *kernels, const char *name, int64_t
         scene.biases = variant < 6 ? NULL : uniform_sample(998, PC_LEAF, 1).values;
         scene.query.threshold = key_of(&scene, 5);
         check_pairs(&scene);
+        check_floats(&scene);
         check_leaf(&scene);
         check_node(&scene, 0);
         check_node(&scene, PC_FANOUT);

@@ -7,6 +7,7 @@
 #define PC_VECTOR_BYTES 64
 
 /* NOLINTBEGIN(bugprone-suspicious-include): templates are meant to be compiled again */
+#include "kernels/byte_template.c"
 #include "kernels/distance_template.c"
 #include "kernels/filter_template.c"
 #include "kernels/row_template.c"
@@ -15,6 +16,7 @@
 struct levels levels_here(void)
 {
     struct levels levels = {1, {*pc_kernels_at(PC_LEVEL_PLAIN)}, {"wide"}};
+    levels.kernels[0].byte = &pc_byte_kernels_wide;
     levels.kernels[0].distance = &pc_distance_kernels_wide;
     levels.kernels[0].filter = &pc_filter_kernels_wide;
     levels.kernels[0].row = &pc_row_kernels_wide;
