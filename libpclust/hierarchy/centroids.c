@@ -4,17 +4,17 @@
 static void keep_least(void *context, pc_probe *probe, pc_entry *gaps, int64_t count)
 {
     (void)context;
-    pc_entry nearest = probe->nearest;
+    pc_entry nearest = *probe->nearest;
     for (int64_t i = 0; i < count; i++)
         if (pc_before(gaps[i], nearest))
             nearest = gaps[i];
-    probe->nearest = nearest;
+    *probe->nearest = nearest;
     probe->reach = nearest.key;
 }
 
 static void find_nearest(void *state, const int32_t *slots, int64_t count, pc_entry *nearest)
 {
-    pc_pool_find_nearest(state, keep_least, NULL, slots, count, nearest);
+    pc_pool_find_nearest(state, &(pc_jury){keep_least, NULL, 1}, slots, count, nearest);
 }
 
 static void merge(void *state, const pc_pair *pairs, int64_t count)

@@ -1,6 +1,10 @@
 /* A distance is a convex function of the difference between two points, so the distance between two
  * centres is at most the mean over the pairs of members, and that is at most the largest. The best
- * cost so far thus bounds the ball in which a better neighbour's centre must lie. */
+ * cost so far thus bounds the ball in which a better neighbour's centre must lie.
+ *
+ * In a periodic box that holds unless some pair's difference passes half a period. With all members
+ * within r of their centres, every pair is then at least half a period less 4 r apart. For costs
+ * that large, the triangle inequality widens the ball by 2 r instead. */
 #include "hierarchy/members.h"
 
 #include "hierarchy/pool.h"
@@ -40,8 +44,11 @@ struct pc_members {
     pc_pool *pool;
     struct member *lists;
     struct bench **benches;
-    double rounding; /* the most that one merge can move a centre from its true place */
-    int32_t depth;   /* of the deepest cluster */
+    double rounding;    /* the most that one merge can move a centre from its true place */
+    int32_t depth;      /* of the deepest cluster */
+    double half_period; /* the least, or infinite */
+    double *radii;      /* in a box: at least each cluster's farthest member from its centre */
+    double radius;      /* the largest of them */
 
     /* While the table is filled. */
     struct copy all;
@@ -54,6 +61,22 @@ static double largest_magnitude(const double *values, int64_t count)
     for (int64_t i = 0; i < count; i++)
         largest = pc_greater(largest, fabs(values[i]));
     return largest;
+}
+
+static void prepare_bounds(pc_members *members)
+{
+    const pc_norm *norm = &members->model->norm;
+    double magnitude = largest_magnitude(members->points, members->clusters->slots * norm->dims);
+    members->half_period = INFINITY;
+    for (int64_t axis = 0; norm->box != NULL && axis < norm->dims; axis++) {
+        members->half_period = pc_lesser(members->half_period, norm->box[axis] / 2);
+        /* A period enters the rounding only where differences reach half of it. */
+        magnitude =
+            norm->box[axis] < 4 * magnitude ? pc_greater(magnitude, norm->box[axis]) : magnitude;
+    }
+    members->rounding = 0x1p-49 * (double)norm->dims * magnitude;
+    if (norm->box != NULL)
+        members->radii = pc_alloc_zero(members->job, members->clusters->slots, sizeof(double));
 }
 
 pc_members *pc_members_create(pc_clusters *clusters, const pc_points *model, double *coordinates)
@@ -70,7 +93,7 @@ pc_members *pc_members_create(pc_clusters *clusters, const pc_points *model, dou
     members->points = coordinates;
     members->centers = pc_duplicate(job, coordinates, values, sizeof(double));
     members->pool = pc_pool_create(clusters, model, members->centers);
-    members->rounding = 0x1p-49 * (double)model->norm.dims * largest_magnitude(coordinates, values);
+    prepare_bounds(members);
     members->lists = pc_alloc(job, clusters->slots, sizeof *members->lists);
     for (int32_t slot = 0; slot < clusters->slots; slot++) {
         const double weight = clusters->linkage == PC_LINKAGE_AVERAGE ? clusters->weights[slot] : 1;
@@ -93,6 +116,7 @@ static void free_members(pc_members *members)
     }
     pc_free(job, members->benches);
     pc_free(job, members->lists);
+    pc_free(job, members->radii);
     pc_free(job, members->points);
     pc_free(job, members->all.values);
     pc_free(job, members->starts);
@@ -177,7 +201,9 @@ static double reach_of(const pc_members *members, double cost)
     const bool squares = members->model->norm.fold == PC_FOLD_SQUARES;
     const double length =
         squares && members->summary != PC_SUMMARY_SUM_OF_ROOTS ? sqrt(cost) : cost;
-    const double reach = length * (1 + 0x1p-20) + 2 * members->depth * members->rounding;
+    double reach = length * (1 + 0x1p-20) + 2 * members->depth * members->rounding;
+    if (reach + 4 * members->radius >= members->half_period)
+        reach += 2 * members->radius;
     return squares ? reach * reach : reach;
 }
 
@@ -205,8 +231,8 @@ static void judge(void *context, pc_probe *probe, pc_entry *gaps, int64_t count)
             cost.key = measure(members, members->benches[probe->worker], probe->slot, other);
         else if (members->summary == PC_SUMMARY_SUM_OF_ROOTS)
             cost.key = sqrt(cost.key);
-        if (pc_before(cost, probe->nearest)) {
-            probe->nearest = cost;
+        if (pc_before(cost, *probe->nearest)) {
+            *probe->nearest = cost;
             probe->reach = reach_of(members, cost.key);
         }
     }
@@ -215,13 +241,28 @@ static void judge(void *context, pc_probe *probe, pc_entry *gaps, int64_t count)
 static void find_nearest(void *state, const int32_t *slots, int64_t count, pc_entry *nearest)
 {
     pc_members *members = state;
-    pc_pool_find_nearest(members->pool, judge, members, slots, count, nearest);
+    pc_pool_find_nearest(members->pool, &(pc_jury){judge, members, 1}, slots, count, nearest);
+}
+
+static void widen_radius(pc_members *members, pc_pair pair)
+{
+    const pc_points *model = members->model;
+    const double gap = pc_distance(model, members->centers + pair.kept * model->norm.dims,
+                                   members->centers + pair.gone * model->norm.dims);
+    const double length = (model->norm.fold == PC_FOLD_SQUARES ? sqrt(gap) : gap) * (1 + 0x1p-20);
+    const double share = pc_clusters_share(members->clusters, pair.gone, pair.kept);
+    double *radii = members->radii;
+    radii[pair.kept] = members->rounding + pc_greater(radii[pair.kept] + share * length,
+                                                      radii[pair.gone] + (1 - share) * length);
+    members->radius = pc_greater(members->radius, radii[pair.kept]);
 }
 
 static void merge(void *state, const pc_pair *pairs, int64_t count)
 {
     pc_members *members = state;
     struct member *lists = members->lists;
+    for (int64_t i = 0; i < count && members->radii != NULL; i++)
+        widen_radius(members, pairs[i]);
     pc_pool_merge(members->pool, pairs, count);
     for (int64_t i = 0; i < count; i++) {
         struct member *kept = &lists[pairs[i].kept];

@@ -9,7 +9,7 @@
 typedef struct pc_members pc_members;
 
 /* Each cluster starts as the one point at its coordinates, whose block this takes over. There may
- * be no box, and at most PC_CANONICAL_LANES axes. */
+ * be at most PC_CANONICAL_LANES axes. */
 pc_members *pc_members_create(pc_clusters *clusters, const pc_points *model, double *coordinates);
 pc_store pc_members_store(pc_members *members);
 

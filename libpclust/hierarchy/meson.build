@@ -11,6 +11,7 @@ sources += files(
   'pool.c',
   'pool_search.c',
   'reciprocal.c',
+  'shortlists.c',
   'solve.c',
   'table.c',
   'table_fill.c',

@@ -3,7 +3,6 @@
 
 enum {
     GROWTH = 4, /* a generation is over this many times as large as all younger ones */
-    LEAST_SHELF = 128,
     VALUES_WORTH_A_THREAD = 1 << 17,
     SCANS_WORTH_A_REBUILD = 100 /* indexing a centre costs as much as passing it so often */
 };
@@ -55,17 +54,22 @@ void pc_pool_free(pc_pool *pool)
     pc_free(pool->job, pool);
 }
 
+static pc_engine choose_engine(const pc_pool *pool, int64_t queries)
+{
+    if (pc_is_wide(&pool->view.norm))
+        return pool->trees_fail ? PC_ENGINE_SCAN : PC_ENGINE_AUTO;
+    /* A scan of floats pays only for whole batches. */
+    const bool singly = queries < PC_BATCH / 8 || !pc_is_reducible(pool->clusters->linkage);
+    return singly ? PC_ENGINE_TREE : PC_ENGINE_AUTO;
+}
+
 static void shelve(pc_pool *pool, pc_generation *generation, const int32_t *slots, int64_t count,
                    int64_t queries)
 {
     pc_points view = pool->view;
     view.rows.places = slots;
     view.rows.count = count;
-    /* A scan of floats pays only for whole batches. */
-    const bool singly = queries < PC_BATCH / 8 || !pc_is_reducible(pool->clusters->linkage);
-    const pc_search_plan plan = {(double)pc_max(count, queries), 1,
-                                 singly && !pc_is_wide(&view.norm) ? PC_ENGINE_TREE
-                                                                   : PC_ENGINE_AUTO};
+    const pc_search_plan plan = {(double)pc_max(count, queries), 1, choose_engine(pool, queries)};
     generation->shelves[generation->shelf_count++] =
         (pc_shelf){pc_search_build(pool->job, &view, plan), pc_pool_lightest(pool, slots, count)};
 }
@@ -99,12 +103,12 @@ static void shelve_by_weight(pc_pool *pool, pc_generation *generation, int64_t q
 {
     /* The more axes, the more a ball that is a little too wide takes in. */
     const double dims = (double)pool->view.norm.dims;
-    const double ratio = 1.3 + 60 / (dims * dims);
+    const double ratio = 1.4 + 60 / (dims * dims);
+    const int64_t least = pc_is_wide(&pool->view.norm) ? 400 : 128; /* that pays for a shelf */
     for (int32_t *slots = generation->slots; pool->loose_count > 0;) {
         const bool last = generation->shelf_count == PC_MOST_SHELVES - 1;
         int64_t count = 0;
-        while (pool->loose_count > 0 &&
-               (last || count < LEAST_SHELF || pool->loose_count < LEAST_SHELF)) {
+        while (pool->loose_count > 0 && (last || count < least || pool->loose_count < least)) {
             const double lightest = pc_pool_lightest(pool, pool->loose, pool->loose_count);
             count += take_loose(pool, ratio * lightest, slots + count);
         }
@@ -139,6 +143,8 @@ static void add_generation(pc_pool *pool, int64_t queries)
         shelve_by_weight(pool, generation, queries);
     else
         shelve_evenly(pool, generation, queries);
+    if (pool->generation_count == 1)
+        pool->trees_fail = generation->shelves[0].index->tree == NULL;
 }
 
 /* A tree passes over merged centres elsewhere for nothing, but a scan pays for each. */
@@ -190,6 +196,18 @@ void pc_pool_tidy(pc_pool *pool, int64_t queries)
         add_generation(pool, queries);
 }
 
+/* Moves a coordinate part of the way to the nearest image of another, and keeps it in the box. */
+static double move_in_box(double from, double to, double share, double period)
+{
+    double way = to - from;
+    if (2 * fabs(way) > period)
+        way -= copysign(period, way);
+    const double moved = from + share * way;
+    if (period == INFINITY || (moved >= 0 && moved < period))
+        return moved;
+    return moved - copysign(period, moved);
+}
+
 struct moving {
     const pc_pool *pool;
     const pc_pair *pairs;
@@ -200,13 +218,16 @@ static void move_centers(void *context, int64_t first, int64_t end, int worker)
     (void)worker;
     const struct moving *moving = context;
     const int64_t dims = moving->pool->view.norm.dims;
+    const double *box = moving->pool->view.norm.box;
     for (int64_t i = first; i < end; i++) {
         const pc_pair pair = moving->pairs[i];
         const double share = pc_clusters_share(moving->pool->clusters, pair.gone, pair.kept);
         double *kept = moving->pool->centers + pair.kept * dims;
         const double *gone = moving->pool->centers + pair.gone * dims;
-        for (int64_t axis = 0; axis < dims; axis++)
+        for (int64_t axis = 0; box == NULL && axis < dims; axis++)
             kept[axis] += share * (gone[axis] - kept[axis]);
+        for (int64_t axis = 0; box != NULL && axis < dims; axis++)
+            kept[axis] = move_in_box(kept[axis], gone[axis], share, box[axis]);
     }
 }
 

@@ -17,21 +17,27 @@ typedef struct pc_pool pc_pool;
 typedef struct pc_probe {
     int32_t slot;
     int worker;
-    double reach;     /* the largest gap that still matters */
-    pc_entry nearest; /* so far */
+    double reach;      /* the largest gap that still matters */
+    pc_entry *nearest; /* so far, in order; infinite at first */
 } pc_probe;
 
 /* Weighs some other clusters within reach, given as gaps with names, which it may reorder. It
  * improves the probe's nearest, and lowers its reach to match. */
 typedef void (*pc_judge)(void *context, pc_probe *probe, pc_entry *gaps, int64_t count);
 
+typedef struct pc_jury {
+    pc_judge judge;
+    void *context;
+    int64_t wanted; /* nearest clusters for each search; 1 but for Ward linkage */
+} pc_jury;
+
 /* `centers` has a row for each slot, as `model` hands them out, and is updated in place. */
 pc_pool *pc_pool_create(const pc_clusters *clusters, const pc_points *model, double *centers);
 void pc_pool_free(pc_pool *pool);
 
 /* These two do what pc_store asks. The first is collective. */
-void pc_pool_find_nearest(pc_pool *pool, pc_judge judge, void *context, const int32_t *slots,
-                          int64_t count, pc_entry *nearest);
+void pc_pool_find_nearest(pc_pool *pool, const pc_jury *jury, const int32_t *slots, int64_t count,
+                          pc_entry *nearest);
 void pc_pool_merge(pc_pool *pool, const pc_pair *pairs, int64_t count);
 
 #endif

@@ -4,10 +4,12 @@
 
 enum { GAPS_AT_ONCE = 64, FEW_HITS = 3, FEW_QUERIES = PC_MOST_TILE_ROWS };
 
+_Static_assert((int)PC_MOST_HITS <= GAPS_AT_ONCE && (int)PC_MOST_LOOSE <= GAPS_AT_ONCE,
+               "each hit needs a bit");
+
 struct search {
     pc_pool *pool;
-    pc_judge judge;
-    void *context;
+    pc_jury jury;
     const int32_t *slots;
     int64_t count;
     pc_entry *nearest;
@@ -42,7 +44,7 @@ static inline void weigh(struct visit *visit, const pc_entry *hits, uint64_t cho
         visit->waste += !current;
     }
     if (held > 0)
-        visit->search->judge(visit->search->context, probe, gaps, held);
+        visit->search->jury.judge(visit->search->jury.context, probe, gaps, held);
 }
 
 /* The nearest hit goes first, and then mostly puts the others out of reach. */
@@ -75,8 +77,7 @@ static void accept(pc_query *query, const pc_entry *hits, int64_t count)
     if (count <= FEW_HITS)
         weigh(visit, hits, (1U << count) - 1);
     else
-        for (int64_t done = 0; done < count; done += GAPS_AT_ONCE)
-            weigh_many(visit, hits + done, pc_min(count - done, GAPS_AT_ONCE));
+        weigh_many(visit, hits, count);
     query->threshold = visit->probe.reach * visit->stretch;
 }
 
@@ -135,10 +136,13 @@ static void search_strand(const struct search *search, int64_t first, int count,
     pc_pool *pool = search->pool;
     struct visit visits[PC_BATCH];
     pc_query queries[PC_BATCH];
+    const int64_t wanted = search->jury.wanted;
+    for (int64_t i = 0; i < count * wanted; i++)
+        nearest[i] = (pc_entry){INFINITY, INT64_MAX};
     for (int i = 0; i < count; i++) {
         const int32_t slot = search->slots[first + i];
         visits[i] = (struct visit){.search = search,
-                                   .probe = {slot, worker, INFINITY, {INFINITY, INT64_MAX}}};
+                                   .probe = {slot, worker, INFINITY, nearest + i * wanted}};
         queries[i] =
             (pc_query){.point = pool->centers + slot * pool->view.norm.dims, .state = &visits[i]};
     }
@@ -150,14 +154,13 @@ static void search_strand(const struct search *search, int64_t first, int count,
                              count);
     if (turn % strands == strand)
         search_loose(pool, queries, count);
-    for (int i = 0; i < count; i++)
-        nearest[i] = visits[i].probe.nearest;
 }
 
 static void search_batch(void *context, int64_t first, int64_t end, int worker)
 {
     const struct search *search = context;
-    search_strand(search, first, (int)(end - first), worker, 0, 1, search->nearest + first);
+    search_strand(search, first, (int)(end - first), worker, 0, 1,
+                  search->nearest + first * search->jury.wanted);
 }
 
 static void search_strands(void *context, int64_t first, int64_t end, int worker)
@@ -168,13 +171,21 @@ static void search_strands(void *context, int64_t first, int64_t end, int worker
                       search->nearest + strand * FEW_QUERIES);
 }
 
+/* A scan reads all centres anew for each batch, so it takes no more batches than balance needs. */
+static int64_t batch_size(const pc_pool *pool, int64_t count)
+{
+    if (!pc_is_wide(&pool->view.norm))
+        return pc_search_batch_size(pool->job, count, 1);
+    return pc_min(pc_round_up(pc_divide_up(count, 2 * pool->job->threads), FEW_QUERIES), PC_BATCH);
+}
+
 /* Threads share out many searches, or the shelves of a few. */
 static void run_searches(struct search search)
 {
     const pc_pool *pool = search.pool;
     if (search.count > FEW_QUERIES || pool->strands == 1) {
         pc_parallel(pool->job, search.count > PC_BATCH ? "finding neighbours" : NULL, search.count,
-                    pc_search_batch_size(pool->job, search.count, 1), search_batch, &search);
+                    batch_size(pool, search.count), search_batch, &search);
         return;
     }
     pc_entry *nearest = search.nearest;
@@ -195,18 +206,18 @@ static bool is_worth_sharing(const pc_pool *pool, int64_t count)
     return pool->job->ranks > 1 && count > (pc_is_wide(&pool->view.norm) ? FEW_QUERIES : 128);
 }
 
-void pc_pool_find_nearest(pc_pool *pool, pc_judge judge, void *context, const int32_t *slots,
-                          int64_t count, pc_entry *nearest)
+void pc_pool_find_nearest(pc_pool *pool, const pc_jury *jury, const int32_t *slots, int64_t count,
+                          pc_entry *nearest)
 {
     pc_job *job = pool->job;
     pc_pool_tidy(pool, count);
     const bool shared = is_worth_sharing(pool, count);
     const int64_t first = shared ? count * job->rank / job->ranks : 0;
     const int64_t own = shared ? count * (job->rank + 1) / job->ranks - first : count;
-    run_searches((struct search){pool, judge, context, slots + first, own, nearest});
+    run_searches((struct search){pool, *jury, slots + first, own, nearest});
     if (!shared)
         return;
-    pc_entry *all = pc_gather(job, nearest, own, sizeof *nearest, NULL);
-    pc_copy(nearest, all, count, sizeof *all);
+    pc_entry *all = pc_gather(job, nearest, own * jury->wanted, sizeof *nearest, NULL);
+    pc_copy(nearest, all, count * jury->wanted, sizeof *all);
     pc_free(job, all);
 }

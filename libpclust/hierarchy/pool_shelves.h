@@ -35,8 +35,9 @@ struct pc_pool {
     double *centers;
     pc_points view;
     pc_searcher **searchers;
-    int strands;    /* the threads among which a lone search is split */
-    uint8_t *homes; /* each slot's generation */
+    int strands;     /* the threads among which a lone search is split */
+    bool trees_fail; /* which need not be tried again on fewer centres */
+    uint8_t *homes;  /* each slot's generation */
     int32_t *loose;
     int64_t loose_count;
     pc_generation generations[PC_MOST_GENERATIONS];

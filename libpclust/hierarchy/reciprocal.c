@@ -6,12 +6,12 @@
  *
  * Followers that lose their neighbour are stale. Searching for all of them at once would take cubic
  * time where one growing cluster is nearest to all, so they wait until a chain reaches them or
- * merges have paid for their search. Where each search is a scan, clusters start out stale and only
- * enough chains grow to keep the threads busy: the later a scan comes, the shorter it is.
+ * merges have paid for their search. All start out stale, with their first search paid. Where a
+ * search is a scan, only enough chains grow to keep the threads busy: the later, the shorter.
  */
 #include "hierarchy/clusters.h"
 
-enum { SEARCHES_PER_MERGE = 3, CLUSTERS_PER_CHAIN = 32, NOBODY = -1 };
+enum { SEARCHES_PER_MERGE = 3, FEW_PAIRS = 4, CLUSTERS_PER_CHAIN = 24, NOBODY = -1 };
 
 enum state { LINKED, PENDING, STALE, MERGED };
 
@@ -58,9 +58,9 @@ static void make_stale(struct rounds *rounds, int32_t slot)
 
 static void wake_stale(struct rounds *rounds, const pc_store *store)
 {
-    const int64_t chains = store->scans ? rounds->clusters->count / CLUSTERS_PER_CHAIN : 0;
-    const int64_t batch = pc_max(chains, store->batch);
-    while (rounds->queue_length > 0 && (rounds->credit > 0 || rounds->pending_count < batch)) {
+    const int64_t chains = store->scans ? rounds->clusters->count / CLUSTERS_PER_CHAIN : INT64_MAX;
+    while (rounds->queue_length > 0 && (rounds->pending_count < store->batch ||
+                                        (rounds->credit > 0 && rounds->pending_count < chains))) {
         const int32_t slot = rounds->queue[rounds->queue_start++];
         if (rounds->queue_start == rounds->clusters->slots)
             rounds->queue_start = 0;
@@ -167,11 +167,12 @@ static void merge_pairs(struct rounds *rounds, const pc_store *store)
         release_followers(rounds, rounds->pairs[i].gone);
         make_pending(rounds, rounds->pairs[i].kept);
     }
-    rounds->credit += store->scans ? 0 : SEARCHES_PER_MERGE * rounds->pair_count;
+    /* Rounds this small are a chain at work, whose followers would just go stale again. */
+    rounds->credit += SEARCHES_PER_MERGE * pc_max(rounds->pair_count - FEW_PAIRS, 0);
     rounds->pair_count = 0;
 }
 
-static struct rounds start_rounds(pc_clusters *clusters, const pc_store *store)
+static struct rounds start_rounds(pc_clusters *clusters)
 {
     pc_job *job = clusters->job;
     const int64_t slots = clusters->slots;
@@ -187,7 +188,7 @@ static struct rounds start_rounds(pc_clusters *clusters, const pc_store *store)
         rounds.links[slot].first_follower = NOBODY;
         make_stale(&rounds, slot);
     }
-    rounds.credit = store->scans ? 0 : slots;
+    rounds.credit = slots;
     return rounds;
 }
 
@@ -204,7 +205,7 @@ static void free_rounds(pc_job *job, const struct rounds *rounds)
 
 void pc_merge_reciprocal_pairs(pc_clusters *clusters, const pc_store *store, int64_t remaining)
 {
-    struct rounds rounds = start_rounds(clusters, store);
+    struct rounds rounds = start_rounds(clusters);
     while (clusters->count > remaining) {
         wake_stale(&rounds, store);
         if (rounds.pending_count > 0) {

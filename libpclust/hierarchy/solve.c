@@ -2,6 +2,7 @@
 #include "hierarchy/centroids.h"
 #include "hierarchy/distinct.h"
 #include "hierarchy/members.h"
+#include "hierarchy/shortlists.h"
 #include "hierarchy/single/single.h"
 #include "parallel/options.h"
 
@@ -51,9 +52,10 @@ static int64_t table_size(const pc_clusters *clusters, const pc_norm *norm)
 {
     const double count = (double)clusters->count;
     const double dims = (double)norm->dims;
+    /* For centres it is small, or no larger than the points. */
     if (pc_has_centers(clusters->linkage))
-        return pc_is_wide(norm) ? SMALL_TABLE : 1;
-    if (norm->box != NULL || pc_is_wide(norm))
+        return pc_is_wide(norm) ? pc_max((int64_t)sqrt(count * dims), SMALL_TABLE) : 1;
+    if (pc_is_wide(norm))
         return clusters->count;
     return (int64_t)(4 * dims * sqrt(count));
 }
@@ -62,9 +64,15 @@ static pc_table *merge_centers(pc_clusters *clusters, const pc_points *model, do
                                int64_t remaining)
 {
     pc_pool *pool = pc_pool_create(clusters, model, centers);
-    merge_until(clusters, pc_centroid_store(pool, &model->norm), remaining);
-    pc_pool_free(pool);
     const pc_points view = pc_points_like(model, PC_F64, centers, clusters->slots, NULL, NULL);
+    if (clusters->linkage == PC_LINKAGE_WARD && pc_is_wide(&view.norm)) {
+        pc_shortlists *lists = pc_shortlists_create(clusters, &view, pool);
+        merge_until(clusters, pc_shortlist_store(lists), remaining);
+        pc_shortlists_free(lists);
+    } else {
+        merge_until(clusters, pc_centroid_store(pool, &view.norm), remaining);
+    }
+    pc_pool_free(pool);
     pc_table *table = clusters->count > 1 ? pc_table_of_centers(clusters, &view) : NULL;
     pc_free(clusters->job, centers);
     return table;

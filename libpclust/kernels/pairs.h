@@ -45,7 +45,7 @@ typedef struct pc_pairs_kernels {
     void (*tile)(const pc_norm *norm, bool roots, const double *rows, const double *columns,
                  double *tile);
 
-    /* For each of `points`, the summary over `group`. It may write PC_PANEL beyond. No box. */
+    /* For each of `points`, the summary over `group`. It may write PC_PANEL beyond. */
     void (*summarize)(const pc_norm *norm, pc_summary summary, const pc_group *group,
                       const pc_group *points, double *out);
 

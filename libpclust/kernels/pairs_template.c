@@ -83,15 +83,18 @@ PC_INLINE void fill_patch(pc_fold fold, bool periodic, const pc_norm *norm, bool
 PC_INLINE void any_tile(pc_fold fold, bool periodic, const pc_norm *norm, bool roots,
                         const double *rows, const double *columns, double *tile)
 {
-    for (int64_t left = 0; left < PC_TILE; left += PATCH_VECTORS * DOUBLES) {
-        struct patch patch;
-        for (int v = 0; v < PATCH_VECTORS; v++)
-            patch.columns[v] = point_in_block(columns, norm->dims, left + v * DOUBLES);
-        const int64_t bottom = rows == columns ? left + PATCH_VECTORS * DOUBLES : PC_TILE;
-        for (int64_t top = 0; top < bottom; top += PATCH_ROWS) {
-            for (int row = 0; row < PATCH_ROWS; row++)
-                patch.rows[row] = point_in_block(rows, norm->dims, top + row);
-            fill_patch(fold, periodic, norm, roots, &patch, tile + top * PC_TILE + left);
+    /* Half a block of long rows stays in the second-level cache. */
+    for (int64_t half = 0; half < PC_TILE; half += PC_TILE / 2) {
+        for (int64_t left = 0; left < PC_TILE; left += PATCH_VECTORS * DOUBLES) {
+            struct patch patch;
+            for (int v = 0; v < PATCH_VECTORS; v++)
+                patch.columns[v] = point_in_block(columns, norm->dims, left + v * DOUBLES);
+            const int64_t bottom = rows == columns ? left + PATCH_VECTORS * DOUBLES : PC_TILE;
+            for (int64_t top = half; top < pc_min(half + PC_TILE / 2, bottom); top += PATCH_ROWS) {
+                for (int row = 0; row < PATCH_ROWS; row++)
+                    patch.rows[row] = point_in_block(rows, norm->dims, top + row);
+                fill_patch(fold, periodic, norm, roots, &patch, tile + top * PC_TILE + left);
+            }
         }
     }
 }
@@ -104,19 +107,20 @@ static void fill_tile(const pc_norm *norm, bool roots, const double *rows, const
 
 enum { MOST_VECTORS = 4 };
 
-PC_INLINE void summarize_some(pc_fold fold, pc_summary summary, int vectors, int64_t dims,
-                              const pc_group *group, const double *points, int64_t stride,
-                              double *out)
+PC_INLINE void summarize_some(pc_fold fold, bool periodic, pc_summary summary, int vectors,
+                              const pc_norm *norm, const pc_group *group, const double *points,
+                              int64_t stride, double *out)
 {
     doubles totals[MOST_VECTORS] = {{0}};
     for (int64_t member = 0; member < group->count; member++) {
         doubles folded[MOST_VECTORS] = {{0}};
-        for (int64_t axis = 0; axis < dims; axis++) {
+        for (int64_t axis = 0; axis < norm->dims; axis++) {
             const doubles own = splat(group->coordinates[axis * group->stride + member]);
             UNROLLED
             for (int v = 0; v < vectors; v++)
-                folded[v] = fold_in(fold, false, folded[v],
-                                    own - load(points + axis * stride + v * DOUBLES), splat(0));
+                folded[v] = fold_in(fold, periodic, folded[v],
+                                    own - load(points + axis * stride + v * DOUBLES),
+                                    period_of(periodic, norm, axis));
         }
         UNROLLED
         for (int v = 0; v < vectors; v++) {
@@ -130,27 +134,29 @@ PC_INLINE void summarize_some(pc_fold fold, pc_summary summary, int vectors, int
         store(out + v * DOUBLES, totals[v]);
 }
 
-PC_INLINE void any_summary(pc_fold fold, pc_summary summary, int64_t dims, const pc_group *group,
-                           const pc_group *points, double *out)
+PC_INLINE void any_summary(pc_fold fold, bool periodic, pc_summary summary, const pc_norm *norm,
+                           const pc_group *group, const pc_group *points, double *out)
 {
     int64_t done = 0;
     for (; done + (MOST_VECTORS - 1) * DOUBLES < points->count; done += MOST_VECTORS * DOUBLES)
-        summarize_some(fold, summary, MOST_VECTORS, dims, group, points->coordinates + done,
-                       points->stride, out + done);
+        summarize_some(fold, periodic, summary, MOST_VECTORS, norm, group,
+                       points->coordinates + done, points->stride, out + done);
     for (; done < points->count; done += DOUBLES)
-        summarize_some(fold, summary, 1, dims, group, points->coordinates + done, points->stride,
-                       out + done);
+        summarize_some(fold, periodic, summary, 1, norm, group, points->coordinates + done,
+                       points->stride, out + done);
 }
 
 static void summarize(const pc_norm *norm, pc_summary summary, const pc_group *group,
                       const pc_group *points, double *out)
 {
-    if (summary == PC_SUMMARY_SUM_OF_ROOTS)
-        any_summary(PC_FOLD_SQUARES, PC_SUMMARY_SUM_OF_ROOTS, norm->dims, group, points, out);
+    if (summary == PC_SUMMARY_MAX)
+        SPECIALISED(norm, any_summary, PC_SUMMARY_MAX, norm, group, points, out);
     else if (summary == PC_SUMMARY_SUM)
-        BY_FOLD(norm, any_summary, PC_SUMMARY_SUM, norm->dims, group, points, out);
+        SPECIALISED(norm, any_summary, PC_SUMMARY_SUM, norm, group, points, out);
+    else if (norm->box != NULL)
+        any_summary(PC_FOLD_SQUARES, true, PC_SUMMARY_SUM_OF_ROOTS, norm, group, points, out);
     else
-        BY_FOLD(norm, any_summary, PC_SUMMARY_MAX, norm->dims, group, points, out);
+        any_summary(PC_FOLD_SQUARES, false, PC_SUMMARY_SUM_OF_ROOTS, norm, group, points, out);
 }
 
 PC_INLINE double updated(pc_update_rule rule, const pc_update *update, double weight, double x,

@@ -76,6 +76,16 @@ static void other_metrics_and_boxes(const struct team *team)
     }
 }
 
+/* Clusters that straddle the faces, in a box that is wide beside them and in one that is thin. */
+static void periodic_planes(const struct team *team)
+{
+    struct sample sample = uniform_sample(35, 900, 2);
+    sample.box = (const double[]){1, 1};
+    check(team, "square", &sample, false);
+    sample.box = (const double[]){1, 0.02};
+    check(team, "strip", &sample, false);
+}
+
 static void weights_and_masks(const struct team *team)
 {
     for (int64_t dims = 2; dims <= 30; dims += 28) {
@@ -162,6 +172,7 @@ int main(void)
                                  TEST(many_wide_centers, 2),
                                  TEST(few_points, 2),
                                  TEST(other_metrics_and_boxes, 2),
+                                 TEST(periodic_planes, 2),
                                  TEST(weights_and_masks, 2),
                                  TEST(matrices, 2),
                                  TEST(unrelated_groups_merge_at_infinity, 2),
