@@ -34,6 +34,7 @@
 #include "pclust/affinity.h"
 #include "pclust/comm.h"
 #include "pclust/dataset.h"
+#include "pclust/friends.h"
 #include "pclust/hierarchy.h"
 #include "pclust/neighbors.h"
 #include "pclust/quality.h"

@@ -1,6 +1,7 @@
 # Each name has a file, commands/<name>.c, that defines <name>_command.
 driver_commands = [
   'affinity',
+  'friends',
   'generate',
   'hierarchy',
   'neighbors',

@@ -1,6 +1,7 @@
 foreach name : [
   'affinity',
   'arrays',
+  'friends',
   'generate',
   'hierarchy',
   'neighbors',

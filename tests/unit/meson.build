@@ -20,6 +20,7 @@ subdir('shared')
 subdir('affinity')
 subdir('hierarchy')
 subdir('neighbors')
+subdir('single')
 
 foreach program : unit_tests
   test(program[0], mpiexec,

@@ -1,1 +1,17 @@
-sources += files('single.c')
+sources += files(
+  '../../parallel/ranges.c',
+  'copies.c',
+  'foreigners.c',
+  'forest.c',
+  'friends/bridges.c',
+  'friends/catalog.c',
+  'friends/centers.c',
+  'friends/groups.c',
+  'friends/links.c',
+  'friends/solve.c',
+  'from_dense.c',
+  'from_points.c',
+  'from_sparse.c',
+  'shortlists.c',
+  'single.c',
+)
