@@ -59,7 +59,7 @@ void pc_copies_free(pc_job *job, pc_copies *copies)
     pc_free(job, copies->merges);
 }
 
-void pc_copies_attach(const pc_copies *copies, const pc_shortlists *lists)
+void pc_copies_attach(const pc_copies *copies, const pc_watchlists *lists)
 {
     pc_forest *forest = lists->forest;
     for (int64_t i = 0; i < copies->count; i++) {

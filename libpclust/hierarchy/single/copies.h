@@ -6,7 +6,7 @@
 #ifndef PC_HIERARCHY_SINGLE_COPIES_H
 #define PC_HIERARCHY_SINGLE_COPIES_H
 
-#include "hierarchy/single/shortlists.h"
+#include "hierarchy/single/watchlists.h"
 
 typedef struct pc_copies {
     pc_points originals;
@@ -18,6 +18,6 @@ pc_copies pc_copies_set_aside(pc_job *job, const pc_points *points);
 void pc_copies_free(pc_job *job, pc_copies *copies);
 
 /* Adds the copies' edges to the forest's merges, given the originals' first lists. */
-void pc_copies_attach(const pc_copies *copies, const pc_shortlists *lists);
+void pc_copies_attach(const pc_copies *copies, const pc_watchlists *lists);
 
 #endif

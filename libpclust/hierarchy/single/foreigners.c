@@ -42,14 +42,14 @@ static int64_t list_of(const struct errand *errand, int64_t number)
     return errand->chosen ? errand->chosen[number] : number;
 }
 
-static int32_t component_of(const pc_shortlists *lists, int64_t list)
+static int32_t component_of(const pc_watchlists *lists, int64_t list)
 {
     return lists->forest->components[lists->first_slot + list];
 }
 
 static int64_t own_label(const pc_foreigner_search *search, int64_t list)
 {
-    const pc_shortlists *lists = &search->lists;
+    const pc_watchlists *lists = &search->lists;
     return search->labels ? component_of(lists, list)
                           : lists->forest->leaves[lists->first_slot + list];
 }
@@ -60,7 +60,7 @@ static double threshold_of(const pc_foreigner_search *search, int64_t list)
 {
     if (search->labels == NULL || search->index->tree == NULL)
         return INFINITY;
-    const pc_shortlists *lists = &search->lists;
+    const pc_watchlists *lists = &search->lists;
     const double foresight = search->points->norm.dims <= 4 ? 1.5 : 1.1;
     return pc_greater(foresight * pc_forest_length(lists->forest, component_of(lists, list)),
                       lists->leads[list].length);
@@ -69,7 +69,7 @@ static double threshold_of(const pc_foreigner_search *search, int64_t list)
 /* Later searches of the same component gain from it at once. */
 static void publish_lead(const pc_foreigner_search *search, int64_t list)
 {
-    const pc_shortlists *lists = &search->lists;
+    const pc_watchlists *lists = &search->lists;
     if (search->labels != NULL && lists->leads[list].slot != PC_UNKNOWN_SLOT)
         pc_forest_offer_length(lists->forest, component_of(lists, list), lists->leads[list].length);
 }
@@ -97,7 +97,7 @@ static void search_at_home(void *context, int64_t first, int64_t end, int worker
     const pc_found *found = pc_search_nearest(searcher, search->index, queries, count);
     for (int i = 0; i < count; i++) {
         const int64_t list = list_of(errand, first + i);
-        pc_shortlist_set(&search->lists, list, found[i].entries, found[i].count, bounds[i]);
+        pc_watchlist_set(&search->lists, list, found[i].entries, found[i].count, bounds[i]);
         publish_lead(search, list);
     }
 }
@@ -139,7 +139,7 @@ static pc_entry *pay_visits(const struct errand *errand, const pc_points *askers
     for (int64_t i = 0; i < visits.count; i++) {
         const int64_t list = list_of(errand, visits.points[i]);
         tickets[i] =
-            (struct ticket){pc_shortlist_reach(&search->lists, list), own_label(search, list)};
+            (struct ticket){pc_watchlist_reach(&search->lists, list), own_label(search, list)};
     }
     pc_route route = pc_route_plan(job, visits.ranks, visits.count);
     struct visitors visitors = {.search = search};
@@ -160,11 +160,11 @@ static pc_entry *pay_visits(const struct errand *errand, const pc_points *askers
 
 static void take_answers(const struct errand *errand, pc_visits visits, const pc_entry *answers)
 {
-    const pc_shortlists *lists = &errand->search->lists;
+    const pc_watchlists *lists = &errand->search->lists;
     for (int64_t i = 0; i < visits.count; i++, answers += lists->room) {
         const int64_t list = list_of(errand, visits.points[i]);
         for (int64_t place = 0; place < lists->room && answers[place].id >= 0; place++)
-            pc_shortlist_add(lists, list, answers[place].key,
+            pc_watchlist_add(lists, list, answers[place].key,
                              lists->forest->slots[answers[place].id]);
         publish_lead(errand->search, list);
     }
@@ -178,7 +178,7 @@ static void search_abroad(const struct errand *errand, int64_t count)
     const pc_points askers = pc_points_choose(job, search->points, errand->rows, count);
     double *reaches = pc_alloc(job, count, sizeof *reaches);
     for (int64_t i = 0; i < count; i++)
-        reaches[i] = pc_shortlist_reach(&search->lists, list_of(errand, i));
+        reaches[i] = pc_watchlist_reach(&search->lists, list_of(errand, i));
     const pc_visits visits = pc_partition_visits(job, search->partition, &askers, reaches);
     pc_free(job, reaches);
 

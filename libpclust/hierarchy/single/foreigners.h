@@ -1,8 +1,8 @@
-/* Filling shortlists by searching all ranks' points. */
+/* Filling watchlists by searching all ranks' points. */
 #ifndef PC_HIERARCHY_SINGLE_FOREIGNERS_H
 #define PC_HIERARCHY_SINGLE_FOREIGNERS_H
 
-#include "hierarchy/single/shortlists.h"
+#include "hierarchy/single/watchlists.h"
 #include "search/search.h"
 #include "spread/partition.h"
 
@@ -13,7 +13,7 @@ typedef struct pc_foreigner_search {
     pc_search_index *index;  /* NULL if there are none */
     pc_searcher **searchers;
     const int32_t *rows; /* the point of each list */
-    pc_shortlists lists;
+    pc_watchlists lists;
     int64_t *labels; /* each point's component; NULL while each leaf is its own */
 } pc_foreigner_search;
 

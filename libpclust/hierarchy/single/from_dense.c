@@ -3,14 +3,14 @@
  * An entry is an edge of both its row and its column, so the nearer of (i, j) and (j, i) counts and
  * nothing is transposed. One pass over a rank's rows fills a list for every slot, and one or two
  * passes usually settle the tree. */
-#include "hierarchy/single/shortlists.h"
+#include "hierarchy/single/watchlists.h"
 #include "hierarchy/single/sources.h"
 
 enum { ROOM = 6, STRETCH = 16, ENTRIES_PER_TASK = 1 << 16 };
 
 /* One worker's. */
 struct reader {
-    pc_shortlists lists;
+    pc_watchlists lists;
     double *reaches; /* of the lists, packed */
     double *costs;   /* of a row */
 };
@@ -25,8 +25,8 @@ static void add(const struct reader *reader, int64_t slot, double length, int64_
 {
     if (length > reader->reaches[slot])
         return;
-    pc_shortlist_add(&reader->lists, slot, length, (int32_t)other);
-    reader->reaches[slot] = pc_shortlist_reach(&reader->lists, slot);
+    pc_watchlist_add(&reader->lists, slot, length, (int32_t)other);
+    reader->reaches[slot] = pc_watchlist_reach(&reader->lists, slot);
 }
 
 /* Few entries are within reach, so a loop without branches rules out whole stretches. */
@@ -82,7 +82,7 @@ static void clear_lists(void *context, int64_t first, int64_t end, int worker)
     for (const struct reader *reader = pass->readers + first; reader < pass->readers + end;
          reader++)
         for (int64_t slot = 0; slot < pass->leaves->count; slot++) {
-            pc_shortlist_set(&reader->lists, slot, NULL, 0, INFINITY);
+            pc_watchlist_set(&reader->lists, slot, NULL, 0, INFINITY);
             reader->reaches[slot] = INFINITY;
         }
 }
@@ -92,7 +92,7 @@ static void combine_lists(void *context, int64_t first, int64_t end, int worker)
     (void)worker;
     const struct pass *pass = context;
     for (int other = 1; other < pass->job->threads; other++) {
-        const pc_shortlists *lists = &pass->readers[other].lists;
+        const pc_watchlists *lists = &pass->readers[other].lists;
         for (int64_t place = first * ROOM; place < end * ROOM; place++)
             if (lists->slots[place] != PC_UNKNOWN_SLOT)
                 add(pass->readers, place / ROOM, lists->lengths[place], lists->slots[place]);
@@ -117,17 +117,17 @@ pc_merges pc_span_dense(pc_job *job, const pc_leaves *leaves)
     pc_forest forest = pc_forest_create(job, leaves->column_leaves, size, size);
     struct pass pass = {job, leaves, pc_alloc(job, job->threads, sizeof(struct reader))};
     for (int worker = 0; worker < job->threads; worker++) {
-        pass.readers[worker].lists = pc_shortlists_create(&forest, 0, size, ROOM);
+        pass.readers[worker].lists = pc_watchlists_create(&forest, 0, size, ROOM);
         pass.readers[worker].reaches = pc_alloc(job, size, sizeof(double));
         pass.readers[worker].costs = pc_alloc(job, size, sizeof(double));
     }
 
     read_matrix(&pass);
-    pc_shortlists_span(&pass.readers->lists, read_matrix, &pass);
+    pc_watchlists_span(&pass.readers->lists, read_matrix, &pass);
     pc_forest_join_unrelated(&forest);
 
     for (int worker = 0; worker < job->threads; worker++) {
-        pc_shortlists_free(&pass.readers[worker].lists);
+        pc_watchlists_free(&pass.readers[worker].lists);
         pc_free(job, pass.readers[worker].reaches);
         pc_free(job, pass.readers[worker].costs);
     }

@@ -12,7 +12,7 @@ enum { ROOM_WITH_TREE = 6, ROOM_WITH_SCAN = 12 };
 enum { SCOUT_STEP = 64 };
 
 /* Every `step`-th list that might hide a better edge than its component has been offered. */
-static int64_t choose_doubtful(const pc_shortlists *lists, int64_t step, int32_t *chosen)
+static int64_t choose_doubtful(const pc_watchlists *lists, int64_t step, int32_t *chosen)
 {
     const pc_forest *forest = lists->forest;
     int64_t count = 0;
@@ -30,10 +30,10 @@ static int64_t choose_doubtful(const pc_shortlists *lists, int64_t step, int32_t
 static void renew(void *context)
 {
     pc_foreigner_search *search = context;
-    const pc_shortlists *lists = &search->lists;
+    const pc_watchlists *lists = &search->lists;
     int32_t *chosen = pc_alloc(search->job, lists->count, sizeof *chosen);
     pc_foreigners_relabel(search);
-    pc_shortlists_offer_lengths(lists, false);
+    pc_watchlists_offer_lengths(lists, false);
     pc_foreigners_find(search, chosen, choose_doubtful(lists, SCOUT_STEP, chosen));
     pc_forest_agree_on_lengths(lists->forest);
     pc_foreigners_find(search, chosen, choose_doubtful(lists, 1, chosen));
@@ -66,7 +66,7 @@ static pc_foreigner_search start_search(pc_job *job, const pc_partition *partiti
 
 static void end_search(pc_foreigner_search *search)
 {
-    pc_shortlists_free(&search->lists);
+    pc_watchlists_free(&search->lists);
     pc_searchers_free(search->job, search->searchers);
     if (search->index != NULL)
         pc_search_free(search->job, search->index);
@@ -95,7 +95,7 @@ static void list_neighbors(pc_foreigner_search *search, pc_forest *forest)
     const int64_t count = search->points->rows.count;
     const bool scans = search->index != NULL && search->index->tree == NULL;
     const int64_t room = pc_reduce_one(job, PC_MAX, scans ? ROOM_WITH_SCAN : ROOM_WITH_TREE);
-    search->lists = pc_shortlists_create(forest, pc_sum_before(job, count), count, room);
+    search->lists = pc_watchlists_create(forest, pc_sum_before(job, count), count, room);
     pc_foreigners_find(search, NULL, count);
 }
 
@@ -108,7 +108,7 @@ pc_merges pc_span_points(pc_job *job, const pc_leaves *leaves)
 
     list_neighbors(&search, &forest);
     pc_copies_attach(&copies, &search.lists);
-    pc_shortlists_span(&search.lists, renew, &search);
+    pc_watchlists_span(&search.lists, renew, &search);
 
     end_search(&search);
     pc_copies_free(job, &copies);

@@ -12,6 +12,6 @@ sources += files(
   'from_dense.c',
   'from_points.c',
   'from_sparse.c',
-  'shortlists.c',
   'single.c',
+  'watchlists.c',
 )

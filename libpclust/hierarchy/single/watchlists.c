@@ -1,12 +1,12 @@
-#include "hierarchy/single/shortlists.h"
+#include "hierarchy/single/watchlists.h"
 
 enum { GRAIN = 1 << 13 };
 
-pc_shortlists pc_shortlists_create(pc_forest *forest, int64_t first_slot, int64_t count,
+pc_watchlists pc_watchlists_create(pc_forest *forest, int64_t first_slot, int64_t count,
                                    int64_t room)
 {
     pc_job *job = forest->job;
-    return (pc_shortlists){.forest = forest,
+    return (pc_watchlists){.forest = forest,
                            .first_slot = first_slot,
                            .count = count,
                            .room = room,
@@ -15,14 +15,14 @@ pc_shortlists pc_shortlists_create(pc_forest *forest, int64_t first_slot, int64_
                            .leads = pc_alloc(job, count, sizeof(pc_lead))};
 }
 
-void pc_shortlists_free(pc_shortlists *lists)
+void pc_watchlists_free(pc_watchlists *lists)
 {
     pc_free(lists->forest->job, lists->lengths);
     pc_free(lists->forest->job, lists->slots);
     pc_free(lists->forest->job, lists->leads);
 }
 
-void pc_shortlist_set(const pc_shortlists *lists, int64_t list, const pc_entry *nearest,
+void pc_watchlist_set(const pc_watchlists *lists, int64_t list, const pc_entry *nearest,
                       int64_t count, double bound)
 {
     double *lengths = lists->lengths + list * lists->room;
@@ -44,7 +44,7 @@ static int32_t rank_among_equals(const pc_forest *forest, int32_t slot)
     return slot == PC_UNKNOWN_SLOT ? -1 : forest->leaves[slot];
 }
 
-void pc_shortlist_add(const pc_shortlists *lists, int64_t list, double length, int32_t slot)
+void pc_watchlist_add(const pc_watchlists *lists, int64_t list, double length, int32_t slot)
 {
     const pc_forest *forest = lists->forest;
     double *lengths = lists->lengths + list * lists->room;
@@ -66,17 +66,17 @@ void pc_shortlist_add(const pc_shortlists *lists, int64_t list, double length, i
     lists->leads[list] = (pc_lead){lengths[0], slots[0], 0};
 }
 
-static pc_lead next_foreigner(const pc_shortlists *lists, int64_t list, int32_t component)
+static pc_lead next_foreigner(const pc_watchlists *lists, int64_t list, int32_t component)
 {
     const int32_t *slots = lists->slots + list * lists->room;
     for (int32_t place = lists->leads[list].place + 1; place < lists->room; place++)
         if (slots[place] == PC_UNKNOWN_SLOT || lists->forest->components[slots[place]] != component)
             return (pc_lead){lists->lengths[list * lists->room + place], slots[place], place};
-    return (pc_lead){pc_shortlist_reach(lists, list), PC_UNKNOWN_SLOT, 0};
+    return (pc_lead){pc_watchlist_reach(lists, list), PC_UNKNOWN_SLOT, 0};
 }
 
 struct offering {
-    const pc_shortlists *lists;
+    const pc_watchlists *lists;
     bool with_bounds;
 };
 
@@ -84,7 +84,7 @@ static void offer_lengths(void *context, int64_t first, int64_t end, int worker)
 {
     (void)worker;
     const struct offering offering = *(const struct offering *)context;
-    const pc_shortlists lists = *offering.lists; /* copies, which atomics do not force to reload */
+    const pc_watchlists lists = *offering.lists; /* copies, which atomics do not force to reload */
     const pc_forest forest = *lists.forest;
     for (int64_t list = first; list < end; list++) {
         const int32_t component = forest.components[lists.first_slot + list];
@@ -96,7 +96,7 @@ static void offer_lengths(void *context, int64_t first, int64_t end, int worker)
     }
 }
 
-void pc_shortlists_offer_lengths(const pc_shortlists *lists, bool with_bounds)
+void pc_watchlists_offer_lengths(const pc_watchlists *lists, bool with_bounds)
 {
     pc_parallel(lists->forest->job, NULL, lists->count, GRAIN, offer_lengths,
                 &(struct offering){lists, with_bounds});
@@ -106,7 +106,7 @@ void pc_shortlists_offer_lengths(const pc_shortlists *lists, bool with_bounds)
 static void offer_edges(void *context, int64_t first, int64_t end, int worker)
 {
     (void)worker;
-    const pc_shortlists lists = *((const struct offering *)context)->lists;
+    const pc_watchlists lists = *((const struct offering *)context)->lists;
     const pc_forest forest = *lists.forest;
     for (int64_t list = first; list < end; list++)
         pc_forest_offer_edge(&forest, lists.first_slot + list, lists.leads[list].slot,
@@ -115,11 +115,11 @@ static void offer_edges(void *context, int64_t first, int64_t end, int worker)
 
 /* Components in doubt wait until they are the majority, since a renewal costs more than a round and
  * others may join them meanwhile. One of any two rounds thus removes a fixed share of them all. */
-void pc_shortlists_span(const pc_shortlists *lists, pc_renewal renew, void *context)
+void pc_watchlists_span(const pc_watchlists *lists, pc_renewal renew, void *context)
 {
     pc_forest *forest = lists->forest;
     while (forest->count > 1) {
-        pc_shortlists_offer_lengths(lists, true);
+        pc_watchlists_offer_lengths(lists, true);
         pc_parallel(forest->job, NULL, lists->count, GRAIN, offer_edges,
                     &(struct offering){lists, true});
         const pc_growth growth = pc_forest_grow(forest);
