@@ -36,6 +36,7 @@
 #include "pclust/dataset.h"
 #include "pclust/friends.h"
 #include "pclust/hierarchy.h"
+#include "pclust/kmeans.h"
 #include "pclust/neighbors.h"
 #include "pclust/quality.h"
 #include "pclust/result.h"

@@ -18,6 +18,7 @@ subdir('search')
 subdir('spread')
 subdir('affinity')
 subdir('hierarchy')
+subdir('kmeans')
 subdir('neighbors')
 subdir('quality')
 

@@ -4,6 +4,7 @@ driver_commands = [
   'friends',
   'generate',
   'hierarchy',
+  'kmeans',
   'neighbors',
 ]
 

@@ -16,4 +16,20 @@ PC_API pc_status pc_quality_compare(pc_comm *comm, const int64_t *labels, const 
                                     int64_t local_count, double *entropy, double *purity,
                                     double *adjusted_rand);
 
+/* The next two judge labels by the points alone, so they can compare numbers of clusters. `labels`
+ * has one for each of this rank's rows, and they need not be consecutive. Rows count by their
+ * weight; one that is masked or has a negative label is left out. Two clusters must remain. */
+
+/* Collective. Rousseeuw's mean silhouette under the dataset's metric, from -1 to 1; higher is
+ * better, and a point alone in its cluster scores 0. Of more than `sample_size` rows (0 means
+ * 10,000), it is that of a sample of this size, which `seed` decides and every rank copies. The
+ * time grows as the square of the sample. */
+PC_API pc_status pc_quality_silhouette(const pc_dataset *points, const int64_t *labels,
+                                       int64_t sample_size, uint64_t seed, double *silhouette);
+
+/* Collective. Davies and Bouldin's index, for Euclidean points outside a periodic box; lower is
+ * better, and 0 is best. A pair of clusters with the same mean is passed over. */
+PC_API pc_status pc_quality_davies_bouldin(const pc_dataset *points, const int64_t *labels,
+                                           double *index);
+
 #endif

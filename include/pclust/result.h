@@ -14,7 +14,9 @@ typedef enum pc_ending {
     PC_ENDED_EXACT = 0,           /* the answer needed no iteration */
     PC_ENDED_STABLE = 1,          /* the clusters stopped changing */
     PC_ENDED_ITERATION_LIMIT = 2, /* not converged */
-    PC_ENDED_BY_HOST = 3          /* not converged: a progress callback said PC_PROGRESS_STOP */
+    PC_ENDED_BY_HOST = 3,         /* not converged: a progress callback said PC_PROGRESS_STOP */
+    PC_ENDED_FEW_REASSIGNED = 4,  /* few enough points changed their cluster */
+    PC_ENDED_SMALL_MOVEMENT = 5   /* the centres moved little enough */
 } pc_ending;
 
 /* Local. */

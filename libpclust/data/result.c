@@ -42,26 +42,60 @@ void pc_result_destroy(pc_result *result)
     pc_ledger_free(result);
 }
 
+enum { ROWS_PER_TASK = 1 << 15 };
+
+struct labelling {
+    pc_result *result;
+    const pc_rows *rows;
+    const int32_t *labels;
+    int64_t stride;
+    int64_t *sizes; /* for each worker */
+};
+
+static void copy_labels(void *context, int64_t first, int64_t end, int worker)
+{
+    const struct labelling *labelling = context;
+    int64_t *restrict labels = labelling->result->labels;
+    int64_t *restrict sizes = labelling->sizes + worker * labelling->stride;
+    for (int64_t row = first; row < end; row++) {
+        const int32_t label = labelling->labels[row];
+        labels[pc_row_place(labelling->rows, row)] = label;
+        if (label >= 0)
+            sizes[label]++;
+    }
+}
+
 void pc_result_set_labels(pc_job *job, pc_result *result, const pc_rows *rows,
                           const int32_t *labels, int64_t clusters)
 {
     result->clusters = clusters;
     result->labels = pc_keep(job, pc_alloc(job, result->local_count, sizeof *result->labels));
-    result->sizes = pc_keep(job, pc_alloc_zero(job, clusters, sizeof *result->sizes));
     for (int64_t place = 0; rows->places != NULL && place < result->local_count; place++)
         result->labels[place] = -1;
-    for (int64_t row = 0; row < rows->count; row++) {
-        result->labels[pc_row_place(rows, row)] = labels[row];
-        if (labels[row] >= 0)
-            result->sizes[labels[row]]++;
-    }
-    pc_reduce(job, PC_SUM, result->sizes, clusters);
+    struct labelling labelling = {result, rows, labels, pc_round_up(clusters, 8), NULL};
+    labelling.sizes = pc_alloc_zero(job, job->threads * labelling.stride, sizeof(int64_t));
+    pc_parallel(job, NULL, rows->count, ROWS_PER_TASK, copy_labels, &labelling);
+    pc_reduce_workers(job, labelling.sizes, labelling.stride);
+    result->sizes = pc_keep(job, pc_resize(job, labelling.sizes, clusters, sizeof(int64_t)));
+}
+
+struct converting {
+    pc_metric metric;
+    double *distances;
+};
+
+static void convert_distances(void *context, int64_t first, int64_t end, int worker)
+{
+    (void)worker;
+    const struct converting converting = *(const struct converting *)context;
+    for (int64_t row = first; row < end; row++)
+        converting.distances[row] = pc_true_distance(converting.metric, converting.distances[row]);
 }
 
 void pc_result_set_distances(pc_job *job, pc_result *result, const pc_rows *rows, double *reduced)
 {
-    for (int64_t row = 0; row < rows->count; row++)
-        reduced[row] = pc_true_distance(result->space.metric, reduced[row]);
+    pc_parallel(job, NULL, rows->count, ROWS_PER_TASK, convert_distances,
+                &(struct converting){result->space.metric, reduced});
     if (rows->places == NULL) {
         result->distances = pc_keep(job, reduced);
         return;

@@ -65,3 +65,8 @@ PC_INLINE void pack_bytes(int8_t *to, ints values)
                                            _mm256_extracti128_si256((__m256i)values, 1));
     _mm_storeu_si64(to, _mm_packs_epi16(shorts, shorts));
 }
+
+PC_INLINE ints add_short_products(ints sums, ints a, ints b)
+{
+    return sums + (ints)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+}

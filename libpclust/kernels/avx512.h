@@ -58,3 +58,8 @@ PC_INLINE void pack_bytes(int8_t *to, ints values)
 {
     _mm_storeu_si128((void *)to, _mm512_cvtepi32_epi8((__m512i)values));
 }
+
+PC_INLINE ints add_short_products(ints sums, ints a, ints b)
+{
+    return (ints)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)a, (__m512i)b);
+}

@@ -2,7 +2,7 @@
 #ifndef PC_KERNELS_FILTER_H
 #define PC_KERNELS_FILTER_H
 
-#include "kernels/distance.h"
+#include "kernels/assign.h"
 
 /* Filters give cheap bounds for a tile of queries against panels of references. A float panel is
  * [dims][panel_width]. */
@@ -23,6 +23,8 @@ typedef struct pc_filter_kernels {
     /* The places of the values up to `limit`, ascending. `values` is readable up to a whole
      * panel. Returns how many. */
     int64_t (*collect)(const float *values, int64_t count, float limit, int32_t *places);
+
+    const pc_assign_kernels *assign;
 } pc_filter_kernels;
 
 #endif

@@ -94,5 +94,7 @@ static int64_t collect(const float *values, int64_t count, float limit, int32_t 
     return found;
 }
 
-const pc_filter_kernels AT_THIS_LEVEL(pc_filter_kernels) = {TILE_ROWS, PANEL_WIDTH, narrow,
-                                                            float_folds, collect};
+#include "kernels/assign_template.h"
+
+const pc_filter_kernels AT_THIS_LEVEL(pc_filter_kernels) = {
+    TILE_ROWS, PANEL_WIDTH, narrow, float_folds, collect, &assign_kernels};

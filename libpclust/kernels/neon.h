@@ -67,3 +67,9 @@ PC_INLINE void pack_bytes(int8_t *to, ints values)
     const int8x8_t bytes = vmovn_s16(vcombine_s16(shorts, shorts));
     memcpy(to, &bytes, FLOATS);
 }
+
+PC_INLINE ints add_short_products(ints sums, ints a, ints b)
+{
+    const int32x4_t low = vmull_s16(vget_low_s16((int16x8_t)a), vget_low_s16((int16x8_t)b));
+    return sums + vpaddq_s32(low, vmull_high_s16((int16x8_t)a, (int16x8_t)b));
+}

@@ -73,3 +73,9 @@ PC_INLINE void pack_bytes(int8_t *to, ints values)
     for (int lane = 0; lane < FLOATS; lane++)
         to[lane] = (int8_t)values[lane];
 }
+
+PC_INLINE ints add_short_products(ints sums, ints a, ints b)
+{
+    const ints low = (((a & 0xFFFF) ^ 0x8000) - 0x8000) * (((b & 0xFFFF) ^ 0x8000) - 0x8000);
+    return sums + low + (a >> 16) * (b >> 16);
+}

@@ -26,6 +26,8 @@ enum { DOUBLES = PC_VECTOR_BYTES / 8, FLOATS = PC_VECTOR_BYTES / 4 };
  *   BYTE_LIMIT        the largest magnitude of a byte
  *   BYTE_OFFSET       what add_products needs added to the bytes of its first operand
  *   TILE_ROWS         queries whose sums fit in the registers beside a panel
+ * and for shorts:
+ *   add_short_products  adds to each lane the products of its two shorts with those of another
  */
 #include PC_PRIMITIVES
 

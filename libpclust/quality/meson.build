@@ -1,1 +1,6 @@
-sources += files('compare.c')
+sources += files(
+  'compare.c',
+  'davies_bouldin.c',
+  'labelled.c',
+  'silhouette.c',
+)

@@ -9,11 +9,9 @@
 
 enum { FRAME_SAMPLE = 512 };
 
-static const float clamp = 1e15F;
-static const float unclamped = 1e14F;
-
-/* More than can be lost where coordinates or their squares underflow. */
-static const float underflow = 1e-15F;
+static const float clamp = PC_CLAMP;
+static const float unclamped = PC_UNCLAMPED;
+static const float underflow = PC_UNDERFLOW;
 
 static void average(const pc_points *points, const pc_entry *sample, int64_t count, double *scratch,
                     double *mean)

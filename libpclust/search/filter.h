@@ -9,10 +9,6 @@
 
 #include "data/points.h"
 
-#define PC_CLAMP 1e15F
-#define PC_UNCLAMPED 1e14F
-#define PC_UNDERFLOW 1e-15F
-
 typedef struct pc_frame {
     pc_norm norm;
     const pc_filter_kernels *kernels;

@@ -19,6 +19,7 @@ unit_tests = []
 subdir('shared')
 subdir('affinity')
 subdir('hierarchy')
+subdir('kmeans')
 subdir('neighbors')
 subdir('single')
 

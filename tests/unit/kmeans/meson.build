@@ -1,0 +1,3 @@
+unit_tests += [
+  ['centroids', 2, files('centroids.c')],
+]
