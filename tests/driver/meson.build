@@ -4,6 +4,7 @@ foreach name : [
   'friends',
   'generate',
   'hierarchy',
+  'kmeans',
   'neighbors',
   'output',
   'scikit_learn',
