@@ -48,13 +48,15 @@ PC_INLINE uint32_t at_most_floats(floats a, floats b)
     return (uint32_t)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
 }
 
-PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
+typedef uint16_t partial_sums __attribute__((vector_size(32)));
+
+PC_INLINE partial_sums add_products(partial_sums sums, ints offset_bytes, ints signed_bytes)
 {
     const __m256i pairs = _mm256_maddubs_epi16((__m256i)offset_bytes, (__m256i)signed_bytes);
-    return (ints)_mm256_add_epi16((__m256i)sums, pairs);
+    return sums + (partial_sums)pairs;
 }
 
-PC_INLINE ints whole_sums(ints sums)
+PC_INLINE ints whole_sums(partial_sums sums)
 {
     return (ints)_mm256_madd_epi16((__m256i)sums, _mm256_set1_epi16(1));
 }

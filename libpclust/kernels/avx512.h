@@ -44,12 +44,14 @@ PC_INLINE uint32_t at_most_floats(floats a, floats b)
     return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
 }
 
-PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
+typedef ints partial_sums;
+
+PC_INLINE partial_sums add_products(partial_sums sums, ints offset_bytes, ints signed_bytes)
 {
     return (ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)offset_bytes, (__m512i)signed_bytes);
 }
 
-PC_INLINE ints whole_sums(ints sums)
+PC_INLINE ints whole_sums(partial_sums sums)
 {
     return sums;
 }

@@ -84,7 +84,7 @@ static void start_sums(void *panel, int64_t words)
     float *starts = rows + words * PANEL_WIDTH;
     for (int64_t first = 0; first < words; first += STRETCH_WORDS, starts += PANEL_WIDTH) {
         for (int v = 0; v < PANEL_VECTORS; v++) {
-            ints sums = {0};
+            partial_sums sums = {0};
             for (int64_t word = first; word < pc_min(first + STRETCH_WORDS, words); word++)
                 sums = add_products(sums, offsets,
                                     (ints)(-(byte_vector)load_words(rows + word * PANEL_WIDTH, v)));
@@ -96,11 +96,13 @@ static void start_sums(void *panel, int64_t words)
 typedef ints tile[TILE_ROWS][PANEL_VECTORS];
 
 PC_INLINE void sum_stretch(const int8_t *const *queries, const float *panel, const float *starts,
-                           int64_t first, int64_t count, tile sums)
+                           int64_t first, int64_t count, tile whole)
 {
+    partial_sums sums[TILE_ROWS][PANEL_VECTORS];
     UNROLLED
     for (int i = 0; i < TILE_ROWS * PANEL_VECTORS; i++)
-        sums[i / PANEL_VECTORS][i % PANEL_VECTORS] = load_words(starts, i % PANEL_VECTORS);
+        sums[i / PANEL_VECTORS][i % PANEL_VECTORS] =
+            (partial_sums)load_words(starts, i % PANEL_VECTORS);
 #pragma GCC unroll 1
     for (int64_t word = first; word < first + count; word++) {
         UNROLLED
@@ -114,7 +116,7 @@ PC_INLINE void sum_stretch(const int8_t *const *queries, const float *panel, con
     }
     UNROLLED
     for (int i = 0; i < TILE_ROWS * PANEL_VECTORS; i++)
-        sums[i / PANEL_VECTORS][i % PANEL_VECTORS] =
+        whole[i / PANEL_VECTORS][i % PANEL_VECTORS] =
             whole_sums(sums[i / PANEL_VECTORS][i % PANEL_VECTORS]);
 }
 

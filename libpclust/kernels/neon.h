@@ -44,7 +44,9 @@ PC_INLINE uint32_t at_most_floats(floats a, floats b)
     return vaddvq_u32(vcleq_f32(a, b) & (uint32x4_t){1, 2, 4, 8});
 }
 
-PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
+typedef ints partial_sums;
+
+PC_INLINE partial_sums add_products(partial_sums sums, ints offset_bytes, ints signed_bytes)
 {
     const int8x16_t a = (int8x16_t)offset_bytes;
     const int8x16_t b = (int8x16_t)signed_bytes;
@@ -56,7 +58,7 @@ PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
 #endif
 }
 
-PC_INLINE ints whole_sums(ints sums)
+PC_INLINE ints whole_sums(partial_sums sums)
 {
     return sums;
 }

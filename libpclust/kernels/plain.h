@@ -56,14 +56,16 @@ PC_INLINE uint32_t at_most_floats(floats a, floats b)
     return bits;
 }
 
-PC_INLINE ints add_products(ints sums, ints offset_bytes, ints signed_bytes)
+typedef ints partial_sums;
+
+PC_INLINE partial_sums add_products(partial_sums sums, ints offset_bytes, ints signed_bytes)
 {
     for (int shift = 0; shift < 32; shift += 8)
         sums += (offset_bytes >> shift & 255) * (((signed_bytes >> shift & 255) ^ 128) - 128);
     return sums;
 }
 
-PC_INLINE ints whole_sums(ints sums)
+PC_INLINE ints whole_sums(partial_sums sums)
 {
     return sums;
 }

@@ -18,7 +18,7 @@ enum { DOUBLES = PC_VECTOR_BYTES / 8, FLOATS = PC_VECTOR_BYTES / 4 };
  *   fused             a * b + c, rounded once (for floats, once or twice)
  *   at_most           a bit for each lane with a <= b
  * and for bytes:
- *   add_products      adds the products of each lane's four bytes with another's to partial sums
+ *   add_products      adds the products of each lane's four bytes with another's to partial_sums
  *   whole_sums        turns those into one sum in each lane
  *   STRETCH_WORDS     how many words one partial sum may take
  *   PART_LIMIT        the greatest length of the bytes that go into one, or 0 for any

@@ -1,42 +1,46 @@
 #include "search/candidates.h"
 
-enum { MOST_BINS = 1024 };
+enum { MOST_BINS = 1024, OVERFLOW_BINS = 8 };
+
+/* Upper bounds are not negative, so they are ordered as their bits are. */
+static inline int32_t bits_of(float value)
+{
+    int32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 /* By a histogram, which needs no branch and comes near enough to the least such value. */
 static float bound_of_wanted(const pc_candidate *candidates, int64_t count, int64_t wanted,
                              float limit)
 {
-    float least = INFINITY;
-    float most = 0;
+    int64_t least = INT32_MAX;
+    int64_t most = 0;
     for (int64_t i = 0; i < count; i++) {
-        const float upper = candidates[i].bounds.upper;
-        const float finite = upper < INFINITY ? upper : 0;
-        least = upper < least ? upper : least;
-        most = finite > most ? finite : most;
+        least = pc_min(least, bits_of(candidates[i].bounds.upper));
+        most = pc_max(most, bits_of(candidates[i].bounds.upper));
     }
-    most = most < limit ? most : limit;
-    if (!(least <= most))
+    most = pc_min(most, bits_of(limit));
+    if (least < 0 || least > most)
         return limit;
+    int shift = 0;
+    while ((most - least) >> shift >= pc_min(2 * count, MOST_BINS))
+        shift++;
 
-    /* The bin after the last takes all that lie above `most`. */
-    const int bins = (int)pc_min(count, MOST_BINS);
-    const float scale = ((float)bins - 0.5F) / ((most - least) + 1e-30F);
-    struct {
-        int32_t size;
-        float greatest;
-    } histogram[MOST_BINS + 1];
-    memset(histogram, 0, (size_t)(bins + 1) * sizeof *histogram);
-    for (int64_t i = 0; i < count; i++) {
-        const float upper = candidates[i].bounds.upper;
-        const float place = (upper - least) * scale;
-        const int bin = (int)(place < (float)bins ? place : (float)bins);
-        histogram[bin].size++;
-        histogram[bin].greatest = upper > histogram[bin].greatest ? upper : histogram[bin].greatest;
-    }
-    for (int bin = 0; bin < bins; bin++) {
-        wanted -= histogram[bin].size;
-        if (wanted <= 0)
-            return histogram[bin].greatest < limit ? histogram[bin].greatest : limit;
+    /* What lies past the last bin is spread over several more, so as not to queue for one. */
+    const int64_t bins = ((most - least) >> shift) + 1;
+    int32_t sizes[MOST_BINS + OVERFLOW_BINS];
+    memset(sizes, 0, (size_t)(bins + OVERFLOW_BINS) * sizeof *sizes);
+    for (int64_t i = 0; i < count; i++)
+        sizes[pc_min((bits_of(candidates[i].bounds.upper) - least) >> shift,
+                     bins + i % OVERFLOW_BINS)]++;
+    for (int64_t bin = 0; bin < bins; bin++) {
+        wanted -= sizes[bin];
+        if (wanted <= 0) {
+            const int32_t edge = (int32_t)pc_min(least + ((bin + 1) << shift) - 1, most);
+            memcpy(&limit, &edge, sizeof limit);
+            break;
+        }
     }
     return limit;
 }

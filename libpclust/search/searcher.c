@@ -52,7 +52,7 @@ pc_query *pc_search_queries(pc_searcher *searcher, const pc_points *points, cons
 
 int pc_search_batch_size(const pc_job *job, int64_t queries, int64_t wanted)
 {
-    const int64_t by_memory = (1 << 16) / (wanted + 1);
+    const int64_t by_memory = (1 << 17) / (wanted + 1);
     const int64_t by_balance = pc_divide_up(queries, job->threads == 1 ? 1 : 4 * job->threads);
     const int64_t size = pc_min(pc_min(by_memory, pc_max(by_balance, 32)), PC_BATCH);
     return (int)pc_round_up(pc_max(size, 1), PC_MOST_TILE_ROWS);
