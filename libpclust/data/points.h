@@ -64,7 +64,13 @@ static inline const double *pc_point(const pc_points *points, int64_t point, dou
 {
     if (points->access == PC_ACCESS_DIRECT)
         return (const void *)pc_point_address(points, point);
-    pc_point_copy(points, point, scratch);
+    if (points->access == PC_ACCESS_WIDEN && points->norm.dims <= 4) {
+        const char *row = pc_point_address(points, point);
+        for (int axis = 0; axis < 4 && axis < points->norm.dims; axis++)
+            scratch[axis] = pc_load_value(PC_F32, row + 4 * axis);
+    } else {
+        pc_point_copy(points, point, scratch);
+    }
     return scratch;
 }
 

@@ -101,12 +101,13 @@ static pc_found expand(const struct sweep *sweep, struct spare *spare, pc_found 
         const bool tied = i > 0 && point.key == distinct.entries[i - 1].key;
         if (count >= k && !tied)
             break;
-        interleaved |= tied;
         const int64_t *ids = holding->copy_ids + holding->copy_starts[point.id];
         const int64_t copies =
             pc_min(holding->copy_starts[point.id + 1] - holding->copy_starts[point.id], k + 1);
-        spare->entries =
-            pc_reserve(sweep->job, spare->entries, count + copies, &spare->capacity, sizeof point);
+        interleaved |= tied && count > 0 && ids[0] < spare->entries[count - 1].id;
+        if (count + copies > spare->capacity)
+            spare->entries = pc_reserve(sweep->job, spare->entries, count + copies,
+                                        &spare->capacity, sizeof point);
         for (int64_t copy = 0; copy < copies; copy++) {
             spare->entries[count] = (pc_entry){point.key, ids[copy]};
             count += ids[copy] != excluded;
@@ -152,15 +153,53 @@ static const pc_found *count_batch(const struct sweep *sweep, int worker, pc_que
     return found;
 }
 
+/* Among many duplicates, many queries are the same as well. Moves the first of each kind to the
+ * front, and tells each query's place there. Returns how many kinds there are. */
+static int merge_queries(pc_query *queries, int count, int64_t dims, int *kinds)
+{
+    enum { SLOTS = 4 * PC_BATCH };
+    int16_t table[SLOTS];
+    memset(table, -1, sizeof table);
+    int distinct = 0;
+    for (int i = 0; i < count; i++) {
+        const pc_query query = queries[i];
+        int16_t *slot = &table[pc_point_hash(query.point, dims) % SLOTS];
+        if (*slot < 0 || queries[*slot].threshold != query.threshold ||
+            memcmp(queries[*slot].point, query.point, (size_t)dims * sizeof *query.point) != 0) {
+            *slot = (int16_t)distinct;
+            queries[distinct++] = query;
+        }
+        kinds[i] = *slot;
+    }
+    return distinct;
+}
+
+static void deliver(const struct sweep *sweep, int worker, const int64_t *rows,
+                    const pc_ticket *tickets, const pc_found *found, const int *kinds, int count)
+{
+    const pc_sink *sink = &sweep->call.sink;
+    for (int i = 0; sink->expect != NULL && i < pc_min(ROWS_AHEAD, count); i++)
+        sink->expect(sink->context, rows[i]);
+    for (int i = 0; i < count; i++) {
+        if (sink->expect != NULL && i + ROWS_AHEAD < count)
+            sink->expect(sink->context, rows[i + ROWS_AHEAD]);
+        sink->take(sink->context, worker, rows[i],
+                   kinds
+                       ? expand(sweep, &sweep->spares[worker], found[kinds[i]], tickets[i].excluded)
+                       : found[i]);
+    }
+}
+
 static void search_batch(void *context, int64_t first, int64_t end, int worker)
 {
     const struct sweep *sweep = context;
     const pc_holding_call *call = &sweep->call;
     const pc_search_index *index = sweep->holding->index;
+    pc_searcher *searcher = sweep->searchers[worker];
     const bool collapsed = sweep->holding->copy_starts != NULL;
     const int count = (int)(end - first);
-    pc_query *queries = pc_search_queries(sweep->searchers[worker], &sweep->questions->points,
-                                          sweep->order, first, count);
+    pc_query *queries =
+        pc_search_queries(searcher, &sweep->questions->points, sweep->order, first, count);
     pc_ticket tickets[PC_BATCH];
     int64_t rows[PC_BATCH];
     for (int i = 0; i < count; i++) {
@@ -174,20 +213,18 @@ static void search_batch(void *context, int64_t first, int64_t end, int worker)
                 pc_min(call->request.k + collapsed, index->references.rows.count + 1);
     }
 
-    pc_found counts[PC_BATCH];
-    const pc_found *found =
-        call->request.count_only
-            ? count_batch(sweep, worker, queries, tickets, count, counts)
-            : pc_search_nearest(sweep->searchers[worker], index, queries, count);
-    for (int i = -ROWS_AHEAD; i < count; i++) {
-        if (call->sink.expect != NULL && i + ROWS_AHEAD < count)
-            call->sink.expect(call->sink.context, rows[i + ROWS_AHEAD]);
-        if (i >= 0)
-            call->sink.take(
-                call->sink.context, worker, rows[i],
-                collapsed && !call->request.count_only
-                    ? expand(sweep, &sweep->spares[worker], found[i], tickets[i].excluded)
-                    : found[i]);
+    if (call->request.count_only) {
+        pc_found counts[PC_BATCH];
+        deliver(sweep, worker, rows, tickets,
+                count_batch(sweep, worker, queries, tickets, count, counts), NULL, count);
+    } else if (collapsed) {
+        int kinds[PC_BATCH];
+        const int distinct = merge_queries(queries, count, index->references.norm.dims, kinds);
+        deliver(sweep, worker, rows, tickets, pc_search_nearest(searcher, index, queries, distinct),
+                kinds, count);
+    } else {
+        deliver(sweep, worker, rows, tickets, pc_search_nearest(searcher, index, queries, count),
+                NULL, count);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "spread/gather.h"
 
-enum { TRIAL_POINTS = 2048, TRIAL_BALLS = 64, PROBES = 32, DIMS_THAT_ALWAYS_PRUNE = 6 };
+enum { TRIAL_POINTS = 2048, TRIAL_BALLS = 64, PROBES = 32, DIMS_THAT_BOXES_PRUNE = 12 };
 
 bool pc_is_balanced(pc_job *job, int64_t count)
 {
@@ -82,13 +82,11 @@ static void choose_method(pc_job *job, const pc_points *points, pc_workload work
     if (workload.method == PC_NEIGHBORS_GRID)
         return;
 
-    /* Placing the references pays only for enough queries; past a few dimensions, so many queries
-     * visit other ranks that it pays only if a copy on every rank does not. */
-    bool prunes = queries * (double)points->norm.dims > (double)references->total / 64;
-    if (prunes && points->norm.dims > DIMS_THAT_ALWAYS_PRUNE)
-        prunes = pc_cuts_follow_axes(&points->norm)
-                     ? references->parts > 1
-                     : balls_would_prune(job, points, references->total, workload.neighbors);
+    /* Placing the references pays only for enough queries. */
+    bool prunes = queries * (double)points->norm.dims > (double)references->total / 4;
+    if (prunes && points->norm.dims > DIMS_THAT_BOXES_PRUNE)
+        prunes = !pc_cuts_follow_axes(&points->norm) &&
+                 balls_would_prune(job, points, references->total, workload.neighbors);
     references->method = prunes ? PC_NEIGHBORS_TREE : PC_NEIGHBORS_GRID;
     references->parts = prunes ? job->ranks : references->parts;
 }

@@ -15,11 +15,7 @@ static void hash_points(void *context, int64_t first, int64_t end, int worker)
     for (int64_t point = first; point < end; point++) {
         const double *values =
             pc_point(hashing->points, point, hashing->scratch + worker * hashing->stride);
-        /* Summed, so that the axes need not wait for each other. Adding 0 turns -0 into 0. */
-        uint64_t sum = 0;
-        for (int64_t axis = 0; axis < hashing->points->norm.dims; axis++)
-            sum += pc_hash((uint64_t)axis * 0x2545F4914F6CDD1DU, pc_bits(values[axis] + 0.0));
-        hashing->hashes[point] = (int64_t)(pc_hash(0, sum) >> 1);
+        hashing->hashes[point] = pc_point_hash(values, hashing->points->norm.dims);
     }
 }
 

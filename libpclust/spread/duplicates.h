@@ -4,7 +4,16 @@
 
 #include "data/points.h"
 
-/* A hash of each point's coordinates, not negative. Routing by it brings copies to one rank. */
+/* Not negative. Summed, so that the axes need not wait for each other; adding 0 turns -0 into 0. */
+static inline int64_t pc_point_hash(const double *point, int64_t dims)
+{
+    uint64_t sum = 0;
+    for (int64_t axis = 0; axis < dims; axis++)
+        sum += pc_hash((uint64_t)axis * 0x2545F4914F6CDD1DU, pc_bits(point[axis] + 0.0));
+    return (int64_t)(pc_hash(0, sum) >> 1);
+}
+
+/* That hash of each point. Routing by it brings copies to one rank. */
 int64_t *pc_point_hashes(pc_job *job, const pc_points *points);
 
 /* For each of this rank's points, the first of them that has the same coordinates. */
