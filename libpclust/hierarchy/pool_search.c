@@ -105,23 +105,22 @@ static void search_loose(const pc_pool *pool, pc_query *queries, int count)
                                              pool->loose, pool->loose_count, distances);
         pc_entry hits[PC_MOST_LOOSE];
         int64_t found = 0;
-        for (int64_t j = 0; j < pool->loose_count; j++) {
-            hits[found] = (pc_entry){distances[j], pool->loose[j]};
-            found += distances[j] <= queries[i].threshold;
-        }
+        for (int64_t j = 0; j < pool->loose_count; j++)
+            if (distances[j] <= queries[i].threshold)
+                hits[found++] = (pc_entry){distances[j], pool->loose[j]};
         accept(&queries[i], hits, found);
     }
 }
 
-static void search_shelf(pc_pool *pool, int age, const pc_shelf *shelf, struct visit *visits,
-                         pc_query *queries, int count)
+static void search_shelf(pc_pool *pool, int worker, int age, const pc_shelf *shelf,
+                         struct visit *visits, pc_query *queries, int count)
 {
     pc_generation *generation = &pool->generations[age];
     for (int i = 0; i < count; i++) {
         aim(pool, &queries[i], age, shelf->lightest);
         queries[i].excluded = generation->labels ? PC_LABEL_MERGED : visits[i].probe.slot;
     }
-    pc_search(pool->searchers[visits->probe.worker], shelf->index, queries, count, accept);
+    pc_search(pool->searchers[worker], shelf->index, queries, count, accept);
     int64_t waste = 0;
     for (int i = 0; i < count; i++)
         waste += visits[i].waste;
@@ -150,8 +149,8 @@ static void search_strand(const struct search *search, int64_t first, int count,
     for (int age = 0; age < pool->generation_count; age++)
         for (int shelf = 0; shelf < pool->generations[age].shelf_count; shelf++)
             if (turn++ % strands == strand)
-                search_shelf(pool, age, &pool->generations[age].shelves[shelf], visits, queries,
-                             count);
+                search_shelf(pool, worker, age, &pool->generations[age].shelves[shelf], visits,
+                             queries, count);
     if (turn % strands == strand)
         search_loose(pool, queries, count);
 }

@@ -97,6 +97,7 @@ static pc_entry consult(const pc_shortlists *lists, int32_t slot)
     int32_t heirs[2 * LENGTH];
     double squares[2 * LENGTH];
     pc_entry costs[2 * LENGTH];
+    costs[0].key = INFINITY;
     const int64_t count = find_heirs(lists, slot, heirs);
     centers->kernels->distance->chosen(&centers->norm, pc_point(centers, slot, NULL),
                                        pc_point(centers, 0, NULL), heirs, count, squares);
@@ -105,7 +106,7 @@ static pc_entry consult(const pc_shortlists *lists, int32_t slot)
         insert(costs, i + 1, (pc_entry){factor * squares[i], clusters->names[heirs[i]]});
     }
     struct shortlist *list = &lists->lists[slot];
-    if (count == 0 || costs[0].key >= list->bound)
+    if (costs[0].key >= list->bound)
         return (pc_entry){INFINITY, PC_NO_NAME};
     set_list(list, costs, count, list->bound);
     return costs[0];
