@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from support import DriverTest, delimited
 
-LINKAGES = ["complete", "average", "weighted", "ward", "centroid", "median"]
+LINKAGES = ["single", "complete", "average", "weighted", "ward", "centroid", "median"]
 
 
 def parse_newick(text):

@@ -69,7 +69,7 @@ static void ties_cut_into_any_count(const struct team *team)
 {
     const struct sample sample = grid_sample(1, 40, 2, 4);
     const struct share share = deal(team, &sample, DEAL_SHUFFLED);
-    for (pc_linkage linkage = PC_LINKAGE_COMPLETE; linkage <= PC_LINKAGE_MEDIAN; linkage++) {
+    for (pc_linkage linkage = PC_LINKAGE_SINGLE; linkage <= PC_LINKAGE_MEDIAN; linkage++) {
         pc_result *tree = solve(&share, linkage);
         int64_t order[40];
         REQUIRE_OK(pc_hierarchy_leaf_order(tree, 0, 15, order));
@@ -87,7 +87,7 @@ static void ties_cut_into_any_count(const struct team *team)
 static void identical_points(const struct team *team)
 {
     const struct sample sample = grid_sample(2, 50000, 3, 1);
-    for (pc_linkage linkage = PC_LINKAGE_COMPLETE; linkage <= PC_LINKAGE_MEDIAN; linkage++) {
+    for (pc_linkage linkage = PC_LINKAGE_SINGLE; linkage <= PC_LINKAGE_MEDIAN; linkage++) {
         const struct tree tree = solve_tree(team, &sample, linkage);
         EXPECT(tree.rows[sample.count - 2][TREE_HEIGHT] == 0);
         EXPECT(tree.rows[sample.count - 2][TREE_SIZE] == (double)sample.count);
