@@ -299,12 +299,12 @@ PC_INLINE void store_intervals(pc_fold fold, const pc_float_frame *frame, const 
     store_floats(out->seconds + place, (folds.second - error) * (1 - frame->slack));
 }
 
-PC_INLINE void any_nearest_by_floats(pc_fold fold, bool periodic, const pc_float_frame *frame,
-                                     const float *points, const int32_t *which, int64_t count,
-                                     const float *centers, int64_t center_count,
-                                     float *restrict panel, const pc_two_nearest *out)
+PC_INLINE void any_nearest_by_floats(pc_fold fold, bool periodic, int64_t dims,
+                                     const pc_float_frame *frame, const float *points,
+                                     const int32_t *which, int64_t count, const float *centers,
+                                     int64_t center_count, float *restrict panel,
+                                     const pc_two_nearest *out)
 {
-    const int64_t dims = frame->norm->dims;
     for (int64_t top = 0; top < count; top += PANEL_WIDTH) {
         for (int lane = 0; lane < PANEL_WIDTH; lane++) {
             const float *point = points + which[pc_min(top + lane, count - 1)] * dims;
@@ -334,8 +334,18 @@ static void nearest_by_floats(const pc_float_frame *frame, const float *points,
                               const int32_t *which, int64_t count, const float *centers,
                               int64_t center_count, float *scratch, const pc_two_nearest *out)
 {
-    SPECIALISED(frame->norm, any_nearest_by_floats, frame, points, which, count, centers,
-                center_count, scratch, out);
+    /* The loops over the axes vanish for the two commonest kinds of point. */
+    const pc_norm *norm = frame->norm;
+    const bool plain = norm->fold == PC_FOLD_SQUARES && norm->box == NULL;
+    if (plain && norm->dims == 2)
+        any_nearest_by_floats(PC_FOLD_SQUARES, false, 2, frame, points, which, count, centers,
+                              center_count, scratch, out);
+    else if (plain && norm->dims == 3)
+        any_nearest_by_floats(PC_FOLD_SQUARES, false, 3, frame, points, which, count, centers,
+                              center_count, scratch, out);
+    else
+        SPECIALISED(norm, any_nearest_by_floats, norm->dims, frame, points, which, count, centers,
+                    center_count, scratch, out);
 }
 
 /* Bounds that last. The factors round outward; a negative lower bound says nothing anyway. */

@@ -1,6 +1,8 @@
 /* Settling the labels of a batch's doubtful points: by bounds first, and then by distances. */
-#include "base/sort.h"
 #include "search/assigner.h"
+
+/* Fewer points than this would leave most of each district's panel empty. */
+enum { FEWEST_FOR_DISTRICTS = 6 * PC_DISTRICTS };
 
 static float lesser(float a, float b)
 {
@@ -29,21 +31,26 @@ static int64_t panel_count(const pc_assigner *assigner, int64_t group)
                         assigner->frame.kernels->panel_width);
 }
 
-/* Leaves the listed points' two nearest in the group in workspace->found. */
+/* These two leave the listed points' two nearest in workspace->found. */
+static void scan_floats(const pc_batch *batch, const float *centers, int64_t center_count,
+                        const int32_t *listed, int64_t count)
+{
+    const pc_frame *frame = &batch->assigner->frame;
+    batch->assigner->kernels->nearest_by_floats(
+        &(pc_float_frame){&frame->norm, frame->box, frame->box_length, frame->slack},
+        batch->rounded, listed, count, centers, center_count, batch->workspace->panel,
+        &batch->workspace->found);
+}
+
 static void scan_group(const pc_batch *batch, int64_t group, const int32_t *listed, int64_t count)
 {
     const pc_assigner *assigner = batch->assigner;
-    const pc_frame *frame = &assigner->frame;
-    pc_workspace *workspace = batch->workspace;
     if (assigner->shorts)
-        assigner->kernels->nearest_by_shorts(frame->norm.dims, batch->rounded, listed, count,
-                                             panels_of(assigner, group),
-                                             panel_count(assigner, group), &workspace->found);
+        assigner->kernels->nearest_by_shorts(
+            assigner->frame.norm.dims, batch->rounded, listed, count, panels_of(assigner, group),
+            panel_count(assigner, group), &batch->workspace->found);
     else
-        assigner->kernels->nearest_by_floats(
-            &(pc_float_frame){&frame->norm, frame->box, frame->box_length, frame->slack},
-            batch->rounded, listed, count, assigner->centers.rounded, assigner->centers.count,
-            workspace->panel, &workspace->found);
+        scan_floats(batch, assigner->centers.rounded, assigner->centers.count, listed, count);
 }
 
 /* For points whose own centre is in the group, so that its best replaces all they knew of it. */
@@ -64,27 +71,47 @@ static void scan_home(const pc_batch *batch, int64_t group, const int32_t *liste
     }
 }
 
-/* Scanning its own group first tightens a point's upper bound, which spares it other groups. */
-static void scan_homes(const pc_batch *batch, int64_t count)
+/* A centre that is not listed is at least the own centre's reach, less the upper bound, away. */
+static void scan_district(const pc_batch *batch, int64_t district, const int32_t *listed,
+                          int64_t count)
 {
     const pc_center_table *centers = &batch->assigner->centers;
+    const int64_t start = district * centers->list_length;
+    scan_floats(batch, centers->rounded_lists + start * batch->assigner->rounded_length,
+                centers->list_length, listed, count);
+    const pc_two_nearest found = batch->workspace->found;
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t point = listed[i];
+        const float unlisted = centers->reaches[batch->labels[point]] - batch->uppers[point];
+        batch->labels[point] = centers->lists[start + found.places[i]];
+        batch->uppers[point] = found.uppers[i];
+        batch->lowers[point] = lesser(found.seconds[i], unlisted);
+    }
+}
+
+typedef void (*home_scan)(const pc_batch *batch, int64_t home, const int32_t *listed,
+                          int64_t count);
+
+/* Sorts the doubtful points by the group or district of their centre, and scans each of those. */
+static void scan_homes(const pc_batch *batch, int64_t count, const int32_t *home_of, int64_t homes,
+                       home_scan scan)
+{
     pc_workspace *workspace = batch->workspace;
     int32_t *starts = workspace->group_starts;
-    memset(starts, 0, (size_t)(centers->groups + 2) * sizeof *starts);
+    memset(starts, 0, (size_t)(homes + 2) * sizeof *starts);
     for (int64_t i = 0; i < count; i++) {
         const int32_t point = workspace->doubtful[i];
-        workspace->homes[point] = centers->group_of[batch->labels[point]];
+        workspace->homes[point] = home_of[batch->labels[point]];
         starts[workspace->homes[point] + 2]++;
     }
-    for (int64_t group = 0; group < centers->groups; group++)
-        starts[group + 2] += starts[group + 1];
+    for (int64_t home = 0; home < homes; home++)
+        starts[home + 2] += starts[home + 1];
     for (int64_t i = 0; i < count; i++) {
         const int32_t point = workspace->doubtful[i];
         workspace->listed[starts[workspace->homes[point] + 1]++] = point;
     }
-    for (int64_t group = 0; group < centers->groups; group++)
-        scan_home(batch, group, workspace->listed + starts[group],
-                  starts[group + 1] - starts[group]);
+    for (int64_t home = 0; home < homes; home++)
+        scan(batch, home, workspace->listed + starts[home], starts[home + 1] - starts[home]);
 }
 
 /* The centre that a point leaves becomes one of the others in its group. */
@@ -172,22 +199,33 @@ static void verify(const pc_batch *batch, int32_t point)
     workspace->verified += count;
 }
 
+/* Fills workspace->listed. */
+static int64_t list_unsettled(const pc_batch *batch)
+{
+    const pc_assigner *assigner = batch->assigner;
+    return assigner->kernels->doubtful(batch->uppers, batch->lowers, assigner->centers.groups,
+                                       assigner->batch_size, batch->count,
+                                       batch->workspace->listed);
+}
+
 void pc_settle(const pc_batch *batch, int64_t count)
 {
     const pc_assigner *assigner = batch->assigner;
-    const int64_t groups = assigner->centers.groups;
+    const pc_center_table *centers = &assigner->centers;
     pc_workspace *workspace = batch->workspace;
-    if (groups == 1) {
-        scan_home(batch, 0, workspace->doubtful, count);
-    } else {
-        scan_homes(batch, count);
-        for (int64_t group = 0; group < groups; group++)
+    if (centers->groups > 1) {
+        /* Its own group tightens a point's upper bound, which spares it other groups. */
+        scan_homes(batch, count, centers->group_of, centers->groups, scan_home);
+        for (int64_t group = 0; group < centers->groups; group++)
             scan_visitors(batch, group);
+    } else if (centers->list_length > 0 && assigner->primed && count > FEWEST_FOR_DISTRICTS) {
+        scan_homes(batch, count, centers->district_of, PC_DISTRICTS, scan_district);
+        scan_home(batch, 0, workspace->listed, list_unsettled(batch));
+    } else {
+        scan_home(batch, 0, workspace->doubtful, count);
     }
 
-    const int64_t ambiguous =
-        assigner->kernels->doubtful(batch->uppers, batch->lowers, groups, assigner->batch_size,
-                                    batch->count, workspace->listed);
+    const int64_t ambiguous = list_unsettled(batch);
     for (int64_t i = 0; i < ambiguous; i++) {
         if (i + 1 < ambiguous)
             pc_point_prefetch(&assigner->points, batch->first + workspace->listed[i + 1]);

@@ -1,5 +1,4 @@
 /* Preparing the centres for a pass: their groups, their rounded form and their drifts. */
-#include "base/sort.h"
 #include "search/assigner.h"
 
 enum { SPLIT_ROUNDS = 3, VALUES_PER_TASK = 1 << 14 };
@@ -46,14 +45,14 @@ static void split(const pc_assigner *assigner, pc_entry *entries, int64_t count,
 }
 
 /* A group's bound is as low as its nearest centre, so centres that lie together belong together. */
-static void gather_neighbours(const pc_assigner *assigner, pc_entry *entries)
+static void gather_neighbours(const pc_assigner *assigner, pc_entry *entries, int64_t size)
 {
     const pc_center_table *centers = &assigner->centers;
     double *means = pc_alloc(assigner->job, 2 * assigner->points.norm.dims, sizeof *means);
-    int64_t half = centers->group_size;
+    int64_t half = size;
     while (2 * half < centers->count)
         half *= 2;
-    for (; half >= centers->group_size; half /= 2)
+    for (; half >= size; half /= 2)
         for (int64_t first = 0; first + half < centers->count; first += 2 * half)
             split(assigner, entries + first, pc_min(2 * half, centers->count - first), half, means);
     pc_free(assigner->job, means);
@@ -67,10 +66,16 @@ static void form_groups(pc_assigner *assigner)
     for (int64_t center = 0; center < centers->count; center++)
         entries[center].id = center;
     if (assigner->plan.follows && centers->groups > 1)
-        gather_neighbours(assigner, entries);
+        gather_neighbours(assigner, entries, centers->group_size);
     for (int64_t place = 0; place < centers->count; place++) {
         centers->order[place] = (int32_t)entries[place].id;
         centers->group_of[entries[place].id] = (int32_t)(place / centers->group_size);
+    }
+    if (centers->list_length > 0) {
+        const int64_t size = pc_divide_up(centers->count, PC_DISTRICTS);
+        gather_neighbours(assigner, entries, size);
+        for (int64_t place = 0; place < centers->count; place++)
+            centers->district_of[entries[place].id] = (int32_t)(place / size);
     }
     pc_free(assigner->job, entries);
 }
@@ -138,6 +143,8 @@ void pc_set_centers(pc_assigner *assigner, const double *values, int64_t count)
     const int64_t grain = VALUES_PER_TASK / assigner->points.norm.dims + 1;
     pc_parallel(assigner->job, NULL, count, pc_round_up(grain, PC_MOST_PANEL_WIDTH),
                 prepare_centers, assigner);
+    if (following && centers->list_length > 0)
+        pc_list_districts(assigner);
 
     memset(centers->group_drifts, 0, (size_t)centers->groups * sizeof *centers->group_drifts);
     for (int64_t center = 0; following && center < count; center++) {

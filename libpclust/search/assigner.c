@@ -4,7 +4,7 @@
 enum {
     FEWEST_SHORT_DIMS = 12,
     MOST_SHORT_DIMS = 1 << 15,
-    LARGEST_BATCH = 1024,
+    LARGEST_BATCH = 2048,
     BATCH_BYTES = 1 << 18,      /* of rounded points, which stay in the second-level cache */
     LEAST_BATCH_WORK = 1 << 18, /* products that are worth a task */
     LEAST_GROUP_WORK = 2048,    /* products that are worth a bound */
@@ -75,7 +75,7 @@ static pc_workspace cut_workspace(const pc_assigner *assigner, struct cutter *cu
     made.listed = cut(cutter, batch, sizeof(int32_t));
     made.earlier_labels = cut(cutter, batch, sizeof(int32_t));
     made.homes = cut(cutter, batch, sizeof(int32_t));
-    made.group_starts = cut(cutter, groups + 2, sizeof(int32_t));
+    made.group_starts = cut(cutter, pc_max(groups, PC_DISTRICTS) + 2, sizeof(int32_t));
     made.own_lowers = cut(cutter, batch, sizeof(float));
     made.found.places = cut(cutter, batch, sizeof(int32_t));
     made.found.lowers = cut(cutter, batch, sizeof(float));
@@ -85,6 +85,7 @@ static pc_workspace cut_workspace(const pc_assigner *assigner, struct cutter *cu
     made.bounds = cut(cutter, centers, sizeof(float));
     made.rivals = cut(cutter, centers, sizeof(int32_t));
     made.distances = cut(cutter, centers, sizeof(double));
+    made.entries = cut(cutter, assigner->centers.list_length > 0 ? centers : 0, sizeof(pc_entry));
     made.labels = cut(cutter, unkept, sizeof(int32_t));
     made.uppers = cut(cutter, unkept, sizeof(float));
     made.lowers = cut(cutter, unkept * groups, sizeof(float));
@@ -103,6 +104,11 @@ static int64_t cut_arrays(pc_assigner *assigner, char *block)
     centers->previous = cut(&cutter, followed * assigner->points.norm.dims, sizeof(double));
     centers->drifts = cut(&cutter, followed, sizeof(float));
     centers->group_drifts = cut(&cutter, centers->groups, sizeof(float));
+    const int64_t listed = PC_DISTRICTS * centers->list_length;
+    centers->district_of = cut(&cutter, followed, sizeof(int32_t));
+    centers->lists = cut(&cutter, listed, sizeof(int32_t));
+    centers->rounded_lists = cut(&cutter, listed * assigner->rounded_length, sizeof(float));
+    centers->reaches = cut(&cutter, followed, sizeof(float));
     for (int worker = 0; worker < assigner->job->threads; worker++)
         assigner->workspaces[worker] = cut_workspace(assigner, &cutter);
     return cutter.used;
@@ -117,6 +123,7 @@ static void set_precision(pc_assigner *assigner, bool shorts)
     assigner->primed = false;
     assigner->rounded_length = shorts ? pc_divide_up(dims, 2) + PC_SHORT_TERMS : dims;
     assigner->batch_size = choose_batch_size(assigner);
+    centers->list_length = pc_district_list_length(assigner);
     centers->group_size = choose_group_size(assigner);
     centers->groups = pc_divide_up(assigner->plan.centers, centers->group_size);
 

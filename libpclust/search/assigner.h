@@ -8,8 +8,11 @@
 #ifndef PC_SEARCH_ASSIGNER_H
 #define PC_SEARCH_ASSIGNER_H
 
+#include "base/sort.h"
 #include "search/assign.h"
 #include "search/filter.h"
+
+enum { PC_DISTRICTS = 16 };
 
 /* The centres, as the kernels take them. A centre's place is its position in `order`. */
 typedef struct pc_center_table {
@@ -23,6 +26,13 @@ typedef struct pc_center_table {
     double *previous;    /* the values in the last pass */
     float *drifts;       /* since then, from above */
     float *group_drifts; /* the largest in each group */
+
+    /* See assign_districts.c. */
+    int64_t list_length; /* 0 if there are no districts */
+    int32_t *district_of;
+    int32_t *lists;
+    float *rounded_lists;
+    float *reaches; /* from each centre to those that its district does not list, from below */
 } pc_center_table;
 
 /* A worker's scratch. Unless said otherwise, an array has an item for each point of a batch. */
@@ -34,7 +44,7 @@ typedef struct pc_workspace {
     int32_t *listed;
     int32_t *earlier_labels;
     int32_t *homes;        /* the group that the point has scanned first */
-    int32_t *group_starts; /* for each group, and two more */
+    int32_t *group_starts; /* for each group or district, and two more */
     float *own_lowers;     /* for the point's own centre */
     pc_two_nearest found;
     pc_move *moves;
@@ -43,6 +53,7 @@ typedef struct pc_workspace {
     float *bounds;
     int32_t *rivals;
     double *distances;
+    pc_entry *entries;
 
     /* For a pass that keeps nothing. */
     int32_t *labels;
@@ -92,6 +103,10 @@ void pc_round_points(const pc_assigner *assigner, pc_workspace *workspace, const
 
 /* Fills in the table for a pass. */
 void pc_set_centers(pc_assigner *assigner, const double *centers, int64_t count);
+
+/* assign_districts.c. The lists are made anew for each pass. */
+int64_t pc_district_list_length(const pc_assigner *assigner);
+void pc_list_districts(pc_assigner *assigner);
 
 /* assign_batch.c. Makes the labels and bounds right for the first `count` points listed in
  * workspace->doubtful. Their own_lowers are then a lower bound for every centre. */

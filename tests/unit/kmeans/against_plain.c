@@ -93,6 +93,8 @@ static void euclidean(const struct team *team)
 {
     compare(team, uniform_sample(1, 5000, 3), 41);
     compare(team, uniform_sample(2, 700, 1), 1);
+    compare(team, uniform_sample(13, 6000, 3), 100);
+    compare(team, blob_sample(14, 6000, 2, 9, 0.1), 130);
     compare(team, blob_sample(3, 3000, 13, 9, 1), 7);
     struct sample grouped = blob_sample(4, 2500, 129, 30, 0.7);
     round_to_floats(&grouped);
