@@ -5,7 +5,7 @@
 #include "parallel/order.h"
 #include "spread/gather.h"
 
-enum { GRAIN = 1 << 14, WAVE_BYTES = 16 << 20, FEWEST_IN_WAVE = 512 };
+enum { GRAIN = 1 << 14, WAVE_BYTES = 16 << 20, FEWEST_IN_WAVE = 512, MOST_FORESEEING_DIMS = 4 };
 
 static void label_points(void *context, int64_t first, int64_t end, int worker)
 {
@@ -55,15 +55,18 @@ static int64_t own_label(const pc_foreigner_search *search, int64_t list)
 }
 
 /* Only an edge within its component's best matters in this round, but a search that looks further
- * leaves a bound for later ones. A tree pays for that, and a scan does not. */
+ * leaves a bound for later ones. That costs a scan nothing. It costs a tree little at the scale of
+ * a point's neighbours, which a full list tells, but much across a void. */
 static double threshold_of(const pc_foreigner_search *search, int64_t list)
 {
     if (search->labels == NULL || search->index->tree == NULL)
         return INFINITY;
     const pc_watchlists *lists = &search->lists;
-    const double foresight = search->points->norm.dims <= 4 ? 1.5 : 1.1;
-    return pc_greater(foresight * pc_forest_length(lists->forest, component_of(lists, list)),
-                      lists->leads[list].length);
+    const bool was_full = lists->slots[(list + 1) * lists->room - 1] != PC_UNKNOWN_SLOT;
+    const double foresight =
+        was_full && search->points->norm.dims <= MOST_FORESEEING_DIMS ? 1.7 : 1;
+    return pc_greater(pc_forest_length(lists->forest, component_of(lists, list)),
+                      foresight * lists->leads[list].length);
 }
 
 /* Later searches of the same component gain from it at once. */

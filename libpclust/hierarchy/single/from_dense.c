@@ -3,8 +3,8 @@
  * An entry is an edge of both its row and its column, so the nearer of (i, j) and (j, i) counts and
  * nothing is transposed. One pass over a rank's rows fills a list for every slot, and one or two
  * passes usually settle the tree. */
-#include "hierarchy/single/watchlists.h"
 #include "hierarchy/single/sources.h"
+#include "hierarchy/single/watchlists.h"
 
 enum { ROOM = 6, STRETCH = 16, ENTRIES_PER_TASK = 1 << 16 };
 

@@ -7,7 +7,7 @@
 #include "hierarchy/single/sources.h"
 
 /* A tree pays for each neighbour, while a scan pays for each search. */
-enum { ROOM_WITH_TREE = 6, ROOM_WITH_SCAN = 12 };
+enum { ROOM_WITH_TREE = 6, ROOM_WITH_SCAN = 8 };
 
 enum { SCOUT_STEP = 64 };
 
@@ -101,8 +101,8 @@ static void list_neighbors(pc_foreigner_search *search, pc_forest *forest)
 
 pc_merges pc_span_points(pc_job *job, const pc_leaves *leaves)
 {
-    pc_placement region = pc_region_take(job, &leaves->points);
-    pc_copies copies = pc_copies_set_aside(job, &region.held);
+    pc_region region = pc_region_take(job, &leaves->points);
+    pc_copies copies = pc_copies_set_aside(job, &region.points);
     pc_foreigner_search search = start_search(job, &region.partition, &copies.originals);
     pc_forest forest = plant_forest(&search, leaves->count);
 

@@ -12,6 +12,7 @@ sources += files(
   'from_dense.c',
   'from_points.c',
   'from_sparse.c',
+  'region.c',
   'single.c',
   'watchlists.c',
 )

@@ -2,21 +2,23 @@
 #ifndef PC_HIERARCHY_SINGLE_REGION_H
 #define PC_HIERARCHY_SINGLE_REGION_H
 
-#include "spread/gather.h"
 #include "spread/partition.h"
 
-/* Collective. As pc_place_points, but one rank's points stay where they are, with no route. */
-static inline pc_placement pc_region_take(pc_job *job, const pc_points *points)
-{
-    return job->ranks > 1 ? pc_place_points(job, points) : (pc_placement){.held = *points};
-}
+typedef struct pc_region {
+    pc_points points;       /* a view that skips no row */
+    pc_partition partition; /* this and the route are set only if there are several ranks */
+    pc_route route;
+    int32_t *places; /* in `points`, of those that the route brought; NULL if they kept theirs */
+    bool borrowed;   /* the points are the caller's */
+} pc_region;
 
-static inline void pc_region_free(pc_job *job, pc_placement *region)
-{
-    if (job->ranks == 1)
-        return;
-    pc_points_free(job, &region->held);
-    pc_route_free(job, &region->route);
-}
+/* Collective. */
+pc_region pc_region_take(pc_job *job, const pc_points *points);
+void pc_region_free(pc_job *job, pc_region *region);
+
+/* Collective. The region's point i has the value values[keys[i]], or -1 if that key is -1.
+ * Returns the values of the points that this rank gave. */
+int64_t *pc_region_reply(pc_job *job, const pc_region *region, const int32_t *keys,
+                         const int64_t *values);
 
 #endif

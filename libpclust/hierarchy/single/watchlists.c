@@ -88,6 +88,8 @@ static void offer_lengths(void *context, int64_t first, int64_t end, int worker)
     const pc_forest forest = *lists.forest;
     for (int64_t list = first; list < end; list++) {
         const int32_t component = forest.components[lists.first_slot + list];
+        if (component == forest.largest)
+            continue;
         pc_lead *lead = &lists.leads[list];
         if (lead->slot != PC_UNKNOWN_SLOT && forest.components[lead->slot] == component)
             *lead = next_foreigner(&lists, list, component);

@@ -207,15 +207,45 @@ static void equals_the_cut(const struct team *team)
     }
 }
 
-/* These hold 10^10 pairs of friends. */
+/* These hold over 10^10 pairs of friends. */
 static void crowds_take_no_quadratic_time(const struct team *team)
 {
-    const struct sample copies = grid_sample(20, 200000, 1, 2);
+    const struct sample copies = grid_sample(20, 300000, 1, 2);
     const struct groups two = solve(team, &copies, linking(0.5, 1));
     EXPECT(two.count == 2 && two.centers[0] + two.centers[1] == 1);
-    const struct sample clumps = blob_sample(21, 200000, 3, 2, 0.001);
+    const struct sample clumps = blob_sample(21, 300000, 3, 2, 0.001);
     const struct groups halves = solve(team, &clumps, linking(0.01, 1));
-    EXPECT(halves.count == 2 && halves.sizes[0] == 100000);
+    EXPECT(halves.count == 2 && halves.sizes[0] == 150000);
+}
+
+struct rerun {
+    const struct sample *sample;
+    struct groups groups;
+};
+
+static void solve_again(const struct team *team, void *context)
+{
+    struct rerun *rerun = context;
+    rerun->groups = solve(team, rerun->sample, linking(0.0025, 3));
+}
+
+/* One rank has enough of these to deal them into cells, and each of two has not. */
+static void a_large_region_gives_the_same_groups(const struct team *team)
+{
+    struct sample sample = uniform_sample(22, 170000, 2);
+    sample.box = (const double[]){1, 1};
+    add_weights_and_mask(&sample);
+    struct rerun one = {.sample = &sample};
+    struct rerun two = {.sample = &sample};
+    on_ranks(1, solve_again, &one);
+    solve_again(team, &two);
+    if (team->rank > 0 || !EXPECT_EQ(one.groups.count, two.groups.count))
+        return;
+    EXPECT(one.groups.count > 1000);
+    for (int64_t row = 0; row < sample.count; row++)
+        EXPECT_EQ(one.groups.labels[row], two.groups.labels[row]);
+    for (int64_t i = 0; i < 2 * one.groups.count; i++)
+        EXPECT(one.groups.centers[i] == two.groups.centers[i]);
 }
 
 static void ranges_and_refusals(const struct team *team)
@@ -274,10 +304,14 @@ static void faults(const struct team *team)
 
 int main(void)
 {
-    const struct test tests[] = {
-        TEST(from_dust_to_one_group, 5),        TEST(clumps_and_copies, 3),
-        TEST(centers_in_a_periodic_box, 3),     TEST(equals_the_cut, 2),
-        TEST(crowds_take_no_quadratic_time, 2), TEST(ranges_and_refusals, 3),
-        TEST(same_bits, SAME_BITS_RANKS),       TEST(faults, FAULT_RANKS)};
+    const struct test tests[] = {TEST(from_dust_to_one_group, 5),
+                                 TEST(clumps_and_copies, 3),
+                                 TEST(centers_in_a_periodic_box, 3),
+                                 TEST(equals_the_cut, 2),
+                                 TEST(crowds_take_no_quadratic_time, 2),
+                                 TEST(a_large_region_gives_the_same_groups, 2),
+                                 TEST(ranges_and_refusals, 3),
+                                 TEST(same_bits, SAME_BITS_RANKS),
+                                 TEST(faults, FAULT_RANKS)};
     return run_tests("friends-of-friends", tests, PC_LENGTH(tests));
 }

@@ -138,7 +138,7 @@ static void a_line_of_growing_gaps(const struct team *team)
 
 static void two_values_many_times(const struct team *team)
 {
-    const struct sample sample = grid_sample(1, 200000, 1, 2);
+    const struct sample sample = grid_sample(1, 300000, 1, 2);
     const struct tree tree = solve_tree(team, &sample, PC_LINKAGE_SINGLE);
     EXPECT(tree.rows[sample.count - 3][TREE_HEIGHT] == 0);
     EXPECT(tree.rows[sample.count - 2][TREE_HEIGHT] == 1);

@@ -4,7 +4,7 @@
  * set has grown, so the sets that still search at least halve in each round. */
 #include "hierarchy/single/friends/links.h"
 
-enum { CROWD = 16, GRAIN = 1 << 15, NO_FRIEND = -1 };
+enum { CROWD = 8, GRAIN = 1 << 15, NO_FRIEND = -1 };
 
 /* Disjoint sets that workers share. Parents only ever move up their own tree, so a stale one is
  * still an ancestor, and no ordering between the accesses is needed. */

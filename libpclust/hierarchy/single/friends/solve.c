@@ -7,8 +7,6 @@
 #include "parallel/options.h"
 #include "pclust/friends.h"
 
-enum { GRAIN = 1 << 16 };
-
 static const pc_friends_options defaults = {
     .size = sizeof defaults, .linking_length = NAN, .least_size = 1};
 
@@ -25,55 +23,22 @@ void pc_friends_options_init(pc_friends_options *options, size_t size)
     pc_options_init(&options_table, options, size);
 }
 
-struct labelling {
-    const int32_t *parts;
-    const int64_t *part_labels;
-    int64_t *labels;
-};
-
-static void label_points(void *context, int64_t first, int64_t end, int worker)
-{
-    (void)worker;
-    const struct labelling *labelling = context;
-    for (int64_t point = first; point < end; point++) {
-        const int32_t part = labelling->parts[point];
-        labelling->labels[point] = part < 0 ? -1 : labelling->part_labels[part];
-    }
-}
-
-/* Collective. Returns the labels of the points that this rank brought. */
-static int64_t *send_labels_home(pc_job *job, const pc_placement *region, const int32_t *parts,
-                                 const pc_groups *groups)
-{
-    int64_t *held = pc_alloc(job, region->held.rows.count, sizeof *held);
-    pc_parallel(job, NULL, region->held.rows.count, GRAIN, label_points,
-                &(struct labelling){parts, groups->labels, held});
-    if (job->ranks == 1)
-        return held;
-    int64_t *labels = pc_route_reply(job, &region->route, held, sizeof *held);
-    pc_free(job, held);
-    return labels;
-}
-
 /* Collective. Sets the result's groups, and returns a label for each of `points`. */
 static int64_t *find_groups(pc_job *job, const pc_points *points, const pc_survey *survey,
                             const pc_friends_options *options, pc_result *result)
 {
-    pc_placement region = pc_region_take(job, points);
-    if (job->ranks == 1 && points->rows.places != NULL)
-        region.held = pc_points_own(job, points);
-
+    pc_region region = pc_region_take(job, points);
     const double radius = pc_reduced_radius(points->metric, options->linking_length);
-    pc_linker linker = pc_linker_start(job, &region.held, radius);
+    pc_linker linker = pc_linker_start(job, &region.points, radius);
     const pc_following following = pc_bridge_ranks(&linker, &region.partition);
     pc_linker_free(&linker);
 
     int32_t *parts = linker.parents;
     pc_groups groups =
-        pc_groups_number(job, &region.held.rows, parts, following, options->least_size);
-    double *descriptions = pc_groups_describe(job, &groups, &region.held, survey, &result->space);
+        pc_groups_number(job, &region.points.rows, parts, following, options->least_size);
+    double *descriptions = pc_groups_describe(job, &groups, &region.points, survey, &result->space);
     pc_result_set_catalog(job, result, &groups.numbering, descriptions);
-    int64_t *labels = send_labels_home(job, &region, parts, &groups);
+    int64_t *labels = pc_region_reply(job, &region, parts, groups.labels);
 
     pc_groups_free(job, &groups);
     pc_free(job, parts);
