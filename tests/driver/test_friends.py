@@ -42,9 +42,10 @@ class Friends(DriverTest):
         self.save("masses.npy", masses)
         self.succeed("friends points.npy --linking-length 0.7 --weights masses.npy --standardize")
         np.testing.assert_array_equal(self.labels(), self.classes)
-        for group, (weight, center) in enumerate(zip(*self.load("weights", "centers"))):
+        weights, centers = self.load("weights", "centers")
+        for group, center in enumerate(centers):
             members = self.classes == group
-            self.assertEqual(weight, masses[members].sum())
+            self.assertEqual(weights[group], masses[members].sum())
             np.testing.assert_allclose(center, np.average(self.points[members], 0, masses[members]))
 
     def test_no_group_or_no_length(self):
