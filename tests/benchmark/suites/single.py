@@ -48,9 +48,9 @@ def by_blas(points: Array) -> Array:
     return by_condensed_matrix(squareform(euclidean_distances(points), checks=False))
 
 
-MLPACK = {"mlpack": by_mlpack}
-FASTCLUSTER = {"fastcluster": by_fastcluster}
-BLAS = {"BLAS and fastcluster": by_blas}
+MLPACK: dict[str, Linkage] = {"mlpack": by_mlpack}
+FASTCLUSTER: dict[str, Linkage] = {"fastcluster": by_fastcluster}
+BLAS: dict[str, Linkage] = {"BLAS and fastcluster": by_blas}
 
 
 def same_heights(ours: Run, heights: Array) -> Verdict:
