@@ -9,6 +9,7 @@
  * takes a sparse matrix. Where entries (i, j) and (j, i) differ, single linkage uses the nearer,
  * and the others the one in the row with the lower id. Unrelated clusters merge at INFINITY.
  *
+ * Except under single linkage, every rank holds a copy of the points, though not of a matrix.
  * A tree is whole only at the end, so PC_PROGRESS_STOP does not shorten these solves.
  */
 #ifndef PCLUST_HIERARCHY_H

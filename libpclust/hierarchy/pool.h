@@ -35,7 +35,8 @@ typedef struct pc_jury {
 pc_pool *pc_pool_create(const pc_clusters *clusters, const pc_points *model, double *centers);
 void pc_pool_free(pc_pool *pool);
 
-/* These two do what pc_store asks. The first is collective. */
+/* These two do what pc_store asks. The first is collective, and gives jury->wanted entries for
+ * each slot. */
 void pc_pool_find_nearest(pc_pool *pool, const pc_jury *jury, const int32_t *slots, int64_t count,
                           pc_entry *nearest);
 void pc_pool_merge(pc_pool *pool, const pc_pair *pairs, int64_t count);

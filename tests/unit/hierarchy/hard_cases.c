@@ -1,4 +1,5 @@
 /* Inputs that break other tools, cuts, and what the interface refuses. */
+#include "hierarchy/clusters.h"
 #include "reference.h"
 
 static pc_result *solve(const struct share *share, pc_linkage linkage)
@@ -124,6 +125,48 @@ static void one_long_chain(const struct team *team)
     EXPECT_NEAR(tree.rows[line.count - 2][TREE_HEIGHT], length, 1e-12 * length);
     tree = solve_tree(team, &line, PC_LINKAGE_MEDIAN);
     EXPECT(tree.rows[0][TREE_LOWER] == 0 && tree.rows[0][TREE_HIGHER] == 1);
+}
+
+/* A store in which each cluster is nearest to the next, all the way round, as rounding could have
+ * it. The link from slot 2 is the cheapest. */
+static void point_to_next(void *state, const int32_t *slots, int64_t count, pc_entry *nearest)
+{
+    const pc_clusters *clusters = state;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t next = (slots[i] + 1) % clusters->slots;
+        while (clusters->names[next] == PC_NO_NAME)
+            next = (next + 1) % clusters->slots;
+        nearest[i] = (pc_entry){slots[i] == 2 ? 1 : 2, clusters->names[next]};
+    }
+}
+
+static void expect_open_pairs(void *state, const pc_pair *pairs, int64_t count)
+{
+    const int64_t *names = ((const pc_clusters *)state)->names;
+    for (int64_t i = 0; i < count; i++)
+        EXPECT(names[pairs[i].kept] != PC_NO_NAME && names[pairs[i].kept] < names[pairs[i].gone]);
+}
+
+static void merge_a_circle(pc_job *job, void *argument)
+{
+    (void)argument;
+    enum { COUNT = 6 };
+    pc_clusters clusters = pc_clusters_start(job, PC_LINKAGE_AVERAGE, COUNT);
+    pc_clusters_make_slots(&clusters, COUNT);
+    for (int64_t slot = 0; slot < COUNT; slot++) {
+        clusters.names[slot] = pc_name(slot, slot);
+        clusters.weights[slot] = 1;
+    }
+    const pc_store store = {&clusters, point_to_next, expect_open_pairs, 1, false, PC_PLAIN_UNITS};
+    pc_merge_reciprocal_pairs(&clusters, &store, 1);
+    EXPECT_EQ(clusters.merges.count, COUNT - 1);
+    EXPECT_EQ(clusters.merges.entries[0].id, pc_merge_of(1, 2, 3).id);
+    EXPECT(clusters.weights[0] == COUNT);
+}
+
+static void links_in_a_circle(const struct team *team)
+{
+    RUN_JOB(team, merge_a_circle, NULL);
 }
 
 /* Their counts of pairs pass 2^31 and 2^32. */
@@ -278,6 +321,7 @@ int main(void)
                                  TEST(ties_cut_into_any_count, 3),
                                  TEST(identical_points, 2),
                                  TEST(one_long_chain, 2),
+                                 TEST(links_in_a_circle, 1),
                                  TEST(sizes_whose_squares_overflow, 2),
                                  TEST(more_ranks_hold_a_larger_table, 3),
                                  TEST(refuses_bad_matrices, 3),
