@@ -2,26 +2,9 @@
 
 #include "parallel/order.h"
 #include "spread/duplicates.h"
-#include "spread/groups.h"
 
-enum { ROWS_AHEAD = 8 };
-
-/* A group of m copies costs m^2 distances. A sample of 2 sqrt(n) holds about 2 * (sum of m^2) / n
- * equal pairs, so a dozen mean that copies cost about as much as the search itself. */
-static bool has_many_duplicates(pc_job *job, const pc_points *points)
-{
-    const int64_t count = points->rows.count;
-    const pc_points sample = pc_points_sample(job, points, 2 * (int64_t)sqrt((double)count), count);
-    int32_t *firsts = pc_first_copies(job, &sample);
-    int32_t *copies = pc_alloc_zero(job, sample.rows.count, sizeof *copies);
-    int64_t pairs = 0;
-    for (int64_t i = 0; i < sample.rows.count; i++)
-        pairs += copies[firsts[i]]++;
-    pc_free(job, copies);
-    pc_free(job, firsts);
-    pc_free(job, sample.rows.places);
-    return pairs >= 12;
-}
+/* With this many identical pairs for each point, copies cost about as much as the search itself. */
+enum { TOLERATED_PAIRS = 3, ROWS_AHEAD = 8 };
 
 /* Returns the distinct points. */
 static pc_points collapse(pc_job *job, const pc_points *references, pc_holding *holding)
@@ -59,8 +42,9 @@ static pc_points collapse(pc_job *job, const pc_points *references, pc_holding *
 pc_holding pc_holding_build(pc_job *job, const pc_points *references, pc_search_plan plan)
 {
     pc_holding holding = {NULL, NULL, NULL};
-    const pc_points indexed =
-        has_many_duplicates(job, references) ? collapse(job, references, &holding) : *references;
+    const pc_points indexed = pc_copies_abound(job, references, TOLERATED_PAIRS)
+                                  ? collapse(job, references, &holding)
+                                  : *references;
     holding.index = pc_search_build(job, &indexed, plan);
     return holding;
 }

@@ -1,5 +1,7 @@
 #include "spread/duplicates.h"
 
+#include "spread/groups.h"
+
 enum { PREFETCH_AHEAD = 16 };
 
 struct hashing {
@@ -62,4 +64,20 @@ int32_t *pc_first_copies(pc_job *job, const pc_points *points)
     pc_free(job, table);
     pc_free(job, hashes);
     return firsts;
+}
+
+/* A sample of 4 sqrt(n) points holds 16 / n of the identical pairs. */
+bool pc_copies_abound(pc_job *job, const pc_points *points, int64_t tolerated)
+{
+    const int64_t count = points->rows.count;
+    const pc_points sample = pc_points_sample(job, points, 4 * (int64_t)sqrt((double)count), count);
+    int32_t *firsts = pc_first_copies(job, &sample);
+    int32_t *copies = pc_alloc_zero(job, sample.rows.count, sizeof *copies);
+    int64_t pairs = 0;
+    for (int64_t i = 0; i < sample.rows.count; i++)
+        pairs += copies[firsts[i]]++;
+    pc_free(job, copies);
+    pc_free(job, firsts);
+    pc_free(job, sample.rows.places);
+    return pairs > 16 * tolerated;
 }

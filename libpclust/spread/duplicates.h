@@ -19,4 +19,7 @@ int64_t *pc_point_hashes(pc_job *job, const pc_points *points);
 /* For each of this rank's points, the first of them that has the same coordinates. */
 int32_t *pc_first_copies(pc_job *job, const pc_points *points);
 
+/* Whether this rank has more than `tolerated` identical pairs for each point, by a small sample. */
+bool pc_copies_abound(pc_job *job, const pc_points *points, int64_t tolerated);
+
 #endif

@@ -14,6 +14,7 @@ unit_tests += [
   ['shared_filters', 1, files('filters.c') + terrain],
   ['shared_search', 1, files('search.c') + terrain],
   ['shared_exchanges', 4, files('exchanges.c')],
+  ['shared_partition', 5, files('partition.c')],
   ['shared_comm', 3, files('comm.c')],
   ['shared_threads', 3, files('threads.c')],
   ['shared_datasets', 3, files('datasets.c')],
