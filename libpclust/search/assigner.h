@@ -102,7 +102,7 @@ void pc_round_points(const pc_assigner *assigner, pc_workspace *workspace, const
                      int64_t count, float *out);
 
 /* Fills in the table for a pass. */
-void pc_set_centers(pc_assigner *assigner, const double *centers, int64_t count);
+void pc_set_centers(pc_assigner *assigner, const double *values, int64_t count);
 
 /* assign_districts.c. The lists are made anew for each pass. */
 int64_t pc_district_list_length(const pc_assigner *assigner);
