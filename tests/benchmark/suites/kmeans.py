@@ -81,7 +81,9 @@ def lloyd(
     peers: dict[str, Peer[Model]] = {"scikit-learn": partial(scikit_learn, data, clusters)}
     if with_faiss:
         peers["Faiss"] = partial(faiss_lloyd, data, clusters)
-    check = same_labels if exact else partial(as_low_inertia, DRIFT_TOLERANCE)
+    check: Callable[[Run, Model], Verdict] = partial(as_low_inertia, DRIFT_TOLERANCE)
+    if exact:
+        check = same_labels
     return Comparison(f"{name}, k = {clusters:,}", arguments(data, clusters), peers, check, target)
 
 
