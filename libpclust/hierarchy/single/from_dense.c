@@ -21,12 +21,12 @@ struct pass {
     struct reader *readers;
 };
 
-static void add(const struct reader *reader, int64_t slot, double length, int64_t other)
+static void add(const struct reader *reader, int64_t list, double length, int64_t foreigner)
 {
-    if (length > reader->reaches[slot])
+    if (length > reader->reaches[list])
         return;
-    pc_watchlist_add(&reader->lists, slot, length, (int32_t)other);
-    reader->reaches[slot] = pc_watchlist_reach(&reader->lists, slot);
+    pc_watchlist_add(&reader->lists, list, length, (int32_t)foreigner);
+    reader->reaches[list] = pc_watchlist_reach(&reader->lists, list);
 }
 
 /* Few entries are within reach, so a loop without branches rules out whole stretches. */

@@ -63,7 +63,7 @@ static void count_cells(void *context, int64_t first, int64_t end, int worker)
     const struct dealing *dealing = context;
     const pc_points points = *dealing->points; /* a copy, which the stores below cannot alias */
     int32_t *sizes = dealing->starts[first / GRAIN];
-    double scratch[MOST_DEALT_DIMS];
+    double scratch[MOST_DEALT_DIMS] = {0};
     for (int64_t point = first; point < end; point++) {
         const double *values = pc_point(&points, point, scratch);
         int32_t cell = 0;
@@ -84,7 +84,7 @@ static void move_to_cells(void *context, int64_t first, int64_t end, int worker)
     const struct dealing dealing = *(const struct dealing *)context;
     const pc_points points = *dealing.points;
     int32_t *next = dealing.starts[first / GRAIN];
-    double scratch[MOST_DEALT_DIMS];
+    double scratch[MOST_DEALT_DIMS] = {0};
     for (int64_t point = first; point < end; point++) {
         const int32_t place = next[dealing.places[point]]++;
         const double *values = pc_point(&points, point, scratch);
