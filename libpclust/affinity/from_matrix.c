@@ -4,7 +4,7 @@
 #include "parallel/exchange.h"
 #include "parallel/order.h"
 
-enum { SUM_LIMBS = 3 };
+enum { SUM_LIMBS = 3, PATCH = 2048 };
 
 static void costs(const pc_problem *problem, int32_t point, const int32_t *others, int64_t count,
                   double *out)
@@ -188,6 +188,41 @@ static void list_members(pc_job *job, pc_problem *problem)
     problem->id_order_count = problem->member_count;
 }
 
+/* Lists the own rows. A sparse matrix's are taken in patches of related ones, which touch the same
+ * columns, so that those stay in the cache whatever order the host has them in. */
+static void list_own_rows(pc_job *job, pc_problem *problem)
+{
+    const pc_matrix *matrix = &problem->matrix;
+    const int64_t count = matrix->rows.count;
+    bool *seen = pc_alloc(job, count, sizeof *seen);
+    for (int64_t row = 0; row < count; row++)
+        seen[row] = pc_row_weight(&matrix->rows, row) == 0;
+    int32_t *own = problem->own = pc_alloc(job, count, sizeof *own);
+    int64_t listed = 0;
+    for (int64_t seed = 0; seed < count; seed++) {
+        if (seen[seed])
+            continue;
+        const int64_t patch = listed;
+        seen[seed] = true;
+        own[listed++] = (int32_t)(matrix->first_column + seed);
+        for (int64_t next = patch; matrix->sparse && next < listed && listed - patch < PATCH;
+             next++) {
+            int64_t length = 0;
+            const pc_entry *entries =
+                pc_matrix_row(matrix, own[next] - matrix->first_column, NULL, &length);
+            for (int64_t i = 0; i < length; i++) {
+                const int64_t row = entries[i].id - matrix->first_column;
+                if (row < 0 || row >= count || seen[row])
+                    continue;
+                seen[row] = true;
+                own[listed++] = (int32_t)entries[i].id;
+            }
+        }
+    }
+    problem->own_count = listed;
+    pc_free(job, seen);
+}
+
 void pc_problem_from_matrix(pc_job *job, const pc_description *data, const double *preferences,
                             pc_problem *problem)
 {
@@ -211,11 +246,8 @@ void pc_problem_from_matrix(pc_job *job, const pc_description *data, const doubl
     }
     list_members(job, problem);
 
-    problem->own = pc_alloc(job, rows->count, sizeof *problem->own);
-    for (int64_t row = 0; row < rows->count; row++) {
-        if (pc_row_weight(rows, row) > 0)
-            problem->own[problem->own_count++] = (int32_t)(matrix->first_column + row);
+    list_own_rows(job, problem);
+    for (int64_t row = 0; row < rows->count; row++)
         problem->longest_row = pc_max(problem->longest_row, pc_matrix_row_limit(matrix, row));
-    }
     problem->row_scratch = pc_alloc(job, job->threads * problem->longest_row, sizeof(pc_entry));
 }

@@ -79,8 +79,7 @@ struct pc_problem {
     int64_t member_count; /* the host's rows of positive weight, on all ranks */
     int32_t *members;     /* the point of each, by ascending id */
 
-    /* From points. In few dimensions, a tree finds rows' maxima and costs are cheaper to compute
-     * than to store. */
+    /* From points. In few dimensions, a tree finds rows' maxima. */
     bool narrow;
     const pc_description *data;
     pc_points host_points;
