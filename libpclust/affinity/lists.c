@@ -4,9 +4,7 @@
 
 #include "parallel/exchange.h"
 
-/* Past MOST_WITH_COSTS points, a narrow problem's lists leave the cache, and computing a cost is
- * then as fast as fetching it. */
-enum { FIRST_NARROW_COUNT = 8, FIRST_COUNT = 32, MOST_WITH_COSTS = 16384 };
+enum { FIRST_NARROW_COUNT = 8, FIRST_COUNT = 32 };
 
 /* A narrow list is made this much longer than it needs to be now, to spare later searches. */
 static const double narrow_growth = 1.4;
@@ -30,7 +28,7 @@ static void replace_list(void *context, const pc_wish *wish, pc_found found)
     const pc_problem *problem = batch->lists->problem;
     pc_neighbor_list *list = &batch->lists->rows[batch->rows[wish - batch->wishes]];
     pc_free(job, list->points);
-    const bool has_costs = !problem->narrow || problem->size <= MOST_WITH_COSTS;
+    const bool has_costs = !problem->narrow;
     const int64_t room = pc_round_up(found.count, 2); /* so that the costs behind are aligned */
     list->points = pc_alloc(job, room, sizeof(int32_t) + (has_costs ? sizeof(double) : 0));
     list->costs = has_costs ? (void *)(list->points + room) : NULL;

@@ -7,7 +7,7 @@
 /* By ascending cost. A longer list starts with the shorter one, so places in it never change. */
 typedef struct pc_neighbor_list {
     int32_t *points;
-    double *costs; /* NULL in a large, narrow problem */
+    double *costs; /* NULL in a narrow problem, where computing them is as fast */
     int64_t count;
     double reach; /* nothing unlisted costs less; infinite once all related points are listed */
 } pc_neighbor_list;

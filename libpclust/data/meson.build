@@ -1,4 +1,5 @@
 sources += files(
+  'blocks.c',
   'dataset.c',
   'directory.c',
   'matrix.c',

@@ -221,6 +221,12 @@ pc_points pc_points_open(pc_job *job, const pc_description *data, pc_survey *sur
     survey->greatest = ranges + dims;
     for (int64_t axis = 0; axis < dims; axis++)
         survey->greatest[axis] *= -1;
+    double widest = 0;
+    for (int64_t axis = 0; axis < dims; axis++)
+        widest = pc_greater(widest, survey->greatest[axis] - survey->least[axis]);
+    if (widest > 0 && widest < 1e-140)
+        pc_fail(job, PC_ERROR_DATA,
+                "the rows differ by at most %g, where squares vanish; rescale the data", widest);
     survey->finest = ranges[2 * dims] < INFINITY ? ranges[2 * dims] * (DBL_EPSILON / 2) : 1;
     return points;
 }

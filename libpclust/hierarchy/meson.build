@@ -1,5 +1,4 @@
 sources += files(
-  '../parallel/sample_sort.c',
   'centroids.c',
   'closest.c',
   'clusters.c',

@@ -2,9 +2,14 @@
 
 enum { SMALLEST_BLOCK = 1 << 10, LARGEST_BLOCK = 1 << 19 };
 
-/* Lists are cut from blocks, whose first entry links to the block before. */
+struct block {
+    struct block *older;
+    pc_entry entries[];
+};
+
+/* Lists are cut from blocks, which are freed together. */
 struct pc_arena {
-    pc_entry *block;
+    struct block *block;
     int64_t size;
     int64_t used;
     char padding[40]; /* to a cache line */
@@ -14,13 +19,13 @@ static pc_entry *take_room(pc_job *job, struct pc_arena *arena, int64_t count)
 {
     if (arena->used + count > arena->size) {
         const int64_t size =
-            pc_max(count + 1, pc_min(pc_max(4 * arena->size, SMALLEST_BLOCK), LARGEST_BLOCK));
-        pc_entry *block = pc_alloc(job, size, sizeof *block);
-        memcpy(block, &arena->block, sizeof(pc_entry *));
-        *arena = (struct pc_arena){.block = block, .size = size, .used = 1};
+            pc_max(count, pc_min(pc_max(4 * arena->size, SMALLEST_BLOCK), LARGEST_BLOCK));
+        struct block *block = pc_alloc(job, size + 1, sizeof(pc_entry));
+        block->older = arena->block;
+        *arena = (struct pc_arena){.block = block, .size = size};
     }
     arena->used += count;
-    return arena->block + arena->used - count;
+    return arena->block->entries + arena->used - count;
 }
 
 pc_answers *pc_answers_create(pc_job *job, pc_request request, int64_t count)
@@ -38,9 +43,9 @@ void pc_answers_free(pc_answers *answers)
 {
     pc_job *job = answers->job;
     for (int worker = 0; worker < job->threads; worker++) {
-        for (pc_entry *block = answers->arenas[worker].block, *older; block != NULL;
+        for (struct block *block = answers->arenas[worker].block, *older; block != NULL;
              block = older) {
-            memcpy(&older, block, sizeof(pc_entry *));
+            older = block->older;
             pc_free(job, block);
         }
     }

@@ -7,7 +7,9 @@ sources += files(
   'memory.c',
   'options.c',
   'order.c',
+  'ranges.c',
   'reduce.c',
   'route.c',
+  'sample_sort.c',
   'statistics.c',
 )

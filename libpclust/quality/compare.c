@@ -1,5 +1,6 @@
 /* Entropy, purity and the adjusted Rand index, from a contingency table that no rank holds whole:
  * each cluster's row of it is put together on one rank, and so is each class's total. */
+#include "base/elementary.h"
 #include "parallel/exchange.h"
 #include "parallel/order.h"
 #include "parallel/statistics.h"
@@ -89,7 +90,7 @@ static struct summary summarize(pc_job *job, const struct table *table)
         for (int64_t cell = first; cell < end; cell++) {
             const double cell_size = (double)table->sizes[cell];
             cell_pairs[cell] = pairs_among(table->sizes[cell]);
-            disorder[cell] = cell_size * log((double)size / cell_size);
+            disorder[cell] = cell_size * pc_log((double)size / cell_size);
         }
         row_pairs[counts[0]++] = pairs_among(size);
         counts[1] += size;
@@ -148,7 +149,8 @@ static void compare(pc_job *job, void *argument)
     const struct summary classes = summarize(job, &by_class);
 
     const double points = (double)clusters.points;
-    given->entropy = classes.rows > 1 ? clusters.disorder / points / log((double)classes.rows) : 0;
+    given->entropy =
+        classes.rows > 1 ? clusters.disorder / points / pc_log((double)classes.rows) : 0;
     given->purity = (double)clusters.in_largest_cells / points;
     given->adjusted_rand = rand_index_beyond_chance(&clusters, &classes);
 }

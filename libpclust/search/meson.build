@@ -1,5 +1,9 @@
 sources += files(
   'assign.c',
+  'assign_batch.c',
+  'assign_centers.c',
+  'assign_districts.c',
+  'assigner.c',
   'bytes.c',
   'candidates.c',
   'filter.c',

@@ -1,4 +1,6 @@
 sources += files(
+  'centroids.c',
+  'draw.c',
   'duplicates.c',
   'gather.c',
   'groups.c',

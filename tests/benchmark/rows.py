@@ -135,7 +135,9 @@ class Comparison(Generic[Answer]):
 
 def _same_output(one: Run, other: Run) -> Verdict:
     changed = [
-        name for name, values in one.arrays.items() if not np.array_equal(values, other.arrays[name])
+        name
+        for name, values in one.arrays.items()
+        if not np.array_equal(values, other.arrays[name])
     ]
     return Verdict(not changed, f"other {', '.join(changed)}" if changed else "same output")
 

@@ -17,7 +17,9 @@ class Neighbors(DriverTest):
         self.save("box.npy", points)
         distances, indices = cKDTree(points, boxsize=1).query(points, 9)
         for method, ranks in [("auto", None), ("ring", 2), ("grid", 3), ("tree", 3)]:
-            summary = self.succeed(f"neighbors box.npy --k 8 --periodic 1,1,1 --method {method}", ranks)
+            summary = self.succeed(
+                f"neighbors box.npy --k 8 --periodic 1,1,1 --method {method}", ranks
+            )
             self.assertIn(method, ["auto", summary["method"]])
             ours, our_distances = self.load("indices", "distances")
             np.testing.assert_array_equal(ours, indices[:, 1:])
@@ -36,7 +38,11 @@ class Neighbors(DriverTest):
 
     def test_radii_give_flat_lists_or_counts(self):
         random = np.random.default_rng(3)
-        points, queries, radii = random.random((800, 2)), random.random((70, 2)), random.random(70) / 9
+        points, queries, radii = (
+            random.random((800, 2)),
+            random.random((70, 2)),
+            random.random(70) / 9,
+        )
         for name, values in {"references": points, "queries": queries, "radii": radii}.items():
             self.save(f"{name}.npy", values)
         lists = cKDTree(points).query_ball_point(queries, radii, return_sorted=True)

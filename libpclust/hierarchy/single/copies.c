@@ -1,31 +1,12 @@
 #include "hierarchy/single/copies.h"
 
 #include "spread/duplicates.h"
-#include "spread/groups.h"
 
-enum { SAMPLE_STEP = 16, TOLERATED_PAIRS_PER_POINT = 1 };
-
-/* A sample holds one in SAMPLE_STEP squared of the identical pairs. */
-static bool copies_abound(pc_job *job, const pc_points *points)
-{
-    const int64_t count = points->rows.count;
-    if (count == 0)
-        return false;
-    const pc_points sample = pc_points_sample(job, points, count / SAMPLE_STEP, count);
-    int32_t *firsts = pc_first_copies(job, &sample);
-    int32_t *seen = pc_alloc_zero(job, sample.rows.count, sizeof *seen);
-    int64_t pairs = 0;
-    for (int64_t i = 0; i < sample.rows.count; i++)
-        pairs += seen[firsts[i]]++;
-    pc_free(job, seen);
-    pc_free(job, firsts);
-    pc_free(job, sample.rows.places);
-    return pairs > count * TOLERATED_PAIRS_PER_POINT / SAMPLE_STEP / SAMPLE_STEP;
-}
+enum { TOLERATED_PAIRS = 1 };
 
 pc_copies pc_copies_set_aside(pc_job *job, const pc_points *points)
 {
-    if (!copies_abound(job, points))
+    if (!pc_copies_abound(job, points, TOLERATED_PAIRS))
         return (pc_copies){.originals = *points};
     const pc_rows *rows = &points->rows;
     int32_t *firsts = pc_first_copies(job, points);

@@ -1,5 +1,4 @@
 sources += files(
-  '../../parallel/ranges.c',
   'copies.c',
   'foreigners.c',
   'forest.c',

@@ -162,7 +162,12 @@ def headline_rows(datasets: Datasets) -> Iterator[Row]:
     test = datasets.fashion_mnist(10_000, "float32", "t10k")
     by_bytes = byte_dot_product_target(4)
     cases: list[tuple[str, Search, Sequence[str], Target]] = [
-        ("Fashion-MNIST 60,000 × 784 f32, 10,000 queries", Search(train, test, 10), SCANS, by_bytes),
+        (
+            "Fashion-MNIST 60,000 × 784 f32, 10,000 queries",
+            Search(train, test, 10),
+            SCANS,
+            by_bytes,
+        ),
         (
             "Gaussian 200,000 × 128 f32, 10,000 queries",
             gaussian(datasets, 200_000, 10_000, 128, "float32", 10),
@@ -221,4 +226,6 @@ def rows(datasets: Datasets) -> Iterator[Row]:
         yield compare(f"UCI {file}", Search(datasets.uci(file), k=10), peers)
     for dims, peers in [(3, TREES), (100, SCANS)]:
         search = Search(datasets.uniform(1_000, dims), k=10)
-        yield replace(compare(f"one rank, 1,000 × {dims}", search, peers, NEVER_SLOWER), one_rank=True)
+        yield replace(
+            compare(f"one rank, 1,000 × {dims}", search, peers, NEVER_SLOWER), one_rank=True
+        )

@@ -113,6 +113,10 @@ static void extreme_scales_work_or_are_refused(const struct team *team)
 {
     expect_refusal(team, groups(COUNT, 1e164, 0), "squares overflow");
     expect_refusal(team, groups(COUNT, 1e-170, 0), "squares vanish");
+    struct sample beside_a_constant = groups(COUNT, 1e-170, 0);
+    for (int64_t row = 0; row < COUNT; row++)
+        row_of(&beside_a_constant, row)[DIMS - 1] = 1;
+    expect_refusal(team, beside_a_constant, "squares vanish");
     expect_groups(team, groups(COUNT, 1e118, 0));
     expect_groups(team, groups(COUNT, 1e-118, 0));
 }
