@@ -24,6 +24,11 @@ typedef struct pc_sighting {
     int16_t panel;
 } pc_sighting;
 
+/* Returns how many sightings there are, by ascending panel. Needs room for one for each query and
+ * panel. */
+typedef int64_t (*pc_sight)(const pc_byte_query *queries, const void *panels, int64_t panel_count,
+                            int64_t words, pc_sighting *sightings);
+
 typedef struct pc_byte_kernels {
     int64_t stretch; /* words */
 
@@ -35,10 +40,8 @@ typedef struct pc_byte_kernels {
     void (*finish_query)(int8_t *bytes, int64_t words);
     void (*finish_panel)(void *panel, int64_t words);
 
-    /* For tile_rows queries. Returns how many sightings there are, by ascending panel, and needs
-     * room for tile_rows * panel_count of them. */
-    int64_t (*sight)(const pc_byte_query *queries, const void *panels, int64_t panel_count,
-                     int64_t words, pc_sighting *sightings);
+    pc_sight sight;     /* for tile_rows queries */
+    pc_sight sight_one; /* for one */
 } pc_byte_kernels;
 
 #endif

@@ -95,18 +95,18 @@ static void start_sums(void *panel, int64_t words)
 
 typedef ints tile[TILE_ROWS][PANEL_VECTORS];
 
-PC_INLINE void sum_stretch(const int8_t *const *queries, const float *panel, const float *starts,
-                           int64_t first, int64_t count, tile whole)
+PC_INLINE void sum_stretch(int rows, const int8_t *const *queries, const float *panel,
+                           const float *starts, int64_t first, int64_t count, tile whole)
 {
     partial_sums sums[TILE_ROWS][PANEL_VECTORS];
     UNROLLED
-    for (int i = 0; i < TILE_ROWS * PANEL_VECTORS; i++)
+    for (int i = 0; i < rows * PANEL_VECTORS; i++)
         sums[i / PANEL_VECTORS][i % PANEL_VECTORS] =
             (partial_sums)load_words(starts, i % PANEL_VECTORS);
 #pragma GCC unroll 1
     for (int64_t word = first; word < first + count; word++) {
         UNROLLED
-        for (int row = 0; row < TILE_ROWS; row++) {
+        for (int row = 0; row < rows; row++) {
             const ints query = splat_word(queries[row] + 4 * word);
             UNROLLED
             for (int v = 0; v < PANEL_VECTORS; v++)
@@ -115,17 +115,17 @@ PC_INLINE void sum_stretch(const int8_t *const *queries, const float *panel, con
         }
     }
     UNROLLED
-    for (int i = 0; i < TILE_ROWS * PANEL_VECTORS; i++)
+    for (int i = 0; i < rows * PANEL_VECTORS; i++)
         whole[i / PANEL_VECTORS][i % PANEL_VECTORS] =
             whole_sums(sums[i / PANEL_VECTORS][i % PANEL_VECTORS]);
 }
 
 /* Every row writes a sighting, and only one that saw something moves on, which needs no branch. */
-PC_INLINE pc_sighting *report(const pc_byte_query *queries, tile dots, const float *terms,
+PC_INLINE pc_sighting *report(int rows, const pc_byte_query *queries, tile dots, const float *terms,
                               int64_t panel, pc_sighting *next)
 {
     UNROLLED
-    for (int row = 0; row < TILE_ROWS; row++) {
+    for (int row = 0; row < rows; row++) {
         uint32_t lanes = 0;
         UNROLLED
         for (int v = 0; v < PANEL_VECTORS; v++) {
@@ -145,12 +145,12 @@ PC_INLINE pc_sighting *report(const pc_byte_query *queries, tile dots, const flo
     return next;
 }
 
-static int64_t sight(const pc_byte_query *given, const void *panels, int64_t panel_count,
-                     int64_t words, pc_sighting *sightings)
+PC_INLINE int64_t sight_rows(int rows, const pc_byte_query *given, const void *panels,
+                             int64_t panel_count, int64_t words, pc_sighting *sightings)
 {
     pc_byte_query queries[TILE_ROWS];
     const int8_t *bytes[TILE_ROWS];
-    for (int row = 0; row < TILE_ROWS; row++) {
+    for (int row = 0; row < rows; row++) {
         queries[row] = (pc_byte_query){NULL, -2 * given[row].step, given[row].limit};
         bytes[row] = given[row].bytes;
     }
@@ -159,21 +159,34 @@ static int64_t sight(const pc_byte_query *given, const void *panels, int64_t pan
     for (int64_t number = 0; number < panel_count; number++) {
         const float *starts = panel + words * PANEL_WIDTH;
         tile dots;
-        sum_stretch(bytes, panel, starts, 0, pc_min(STRETCH_WORDS, words), dots);
+        sum_stretch(rows, bytes, panel, starts, 0, pc_min(STRETCH_WORDS, words), dots);
         for (int64_t first = STRETCH_WORDS; first < words; first += STRETCH_WORDS) {
             tile more;
             starts += PANEL_WIDTH;
-            sum_stretch(bytes, panel, starts, first, pc_min(STRETCH_WORDS, words - first), more);
+            sum_stretch(rows, bytes, panel, starts, first, pc_min(STRETCH_WORDS, words - first),
+                        more);
             UNROLLED
-            for (int i = 0; i < TILE_ROWS * PANEL_VECTORS; i++)
+            for (int i = 0; i < rows * PANEL_VECTORS; i++)
                 dots[i / PANEL_VECTORS][i % PANEL_VECTORS] +=
                     more[i / PANEL_VECTORS][i % PANEL_VECTORS];
         }
-        next = report(queries, dots, starts + PANEL_WIDTH, number, next);
+        next = report(rows, queries, dots, starts + PANEL_WIDTH, number, next);
         panel = starts + (1 + PC_TERM_COUNT) * PANEL_WIDTH;
     }
     return next - sightings;
 }
 
+static int64_t sight(const pc_byte_query *queries, const void *panels, int64_t panel_count,
+                     int64_t words, pc_sighting *sightings)
+{
+    return sight_rows(TILE_ROWS, queries, panels, panel_count, words, sightings);
+}
+
+static int64_t sight_one(const pc_byte_query *query, const void *panels, int64_t panel_count,
+                         int64_t words, pc_sighting *sightings)
+{
+    return sight_rows(1, query, panels, panel_count, words, sightings);
+}
+
 const pc_byte_kernels AT_THIS_LEVEL(pc_byte_kernels) = {STRETCH_WORDS, round_to_bytes, add_offset,
-                                                        start_sums, sight};
+                                                        start_sums,    sight,          sight_one};

@@ -1,5 +1,6 @@
 /* Greedy k-means++ (Arthur and Vassilvitskii, 2007): each centre is the best of a few points that
  * are drawn by their share of the objective. */
+#include "base/elementary.h"
 #include "kmeans/start.h"
 #include "parallel/exchange.h"
 #include "search/assign.h"
@@ -126,7 +127,7 @@ bool pc_start_greedy(pc_seeding *seeding, double *centers)
 {
     pc_job *job = seeding->job;
     const int64_t dims = seeding->points->norm.dims;
-    const int64_t trials = 2 + (int64_t)log((double)seeding->clusters);
+    const int64_t trials = 2 + (int64_t)pc_log((double)seeding->clusters);
     struct greedy greedy = open_greedy(seeding, trials);
     int64_t chosen = 0;
     for (bool exhausted = false; chosen < seeding->clusters && !exhausted && !job->stopping;) {

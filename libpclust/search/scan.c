@@ -194,8 +194,10 @@ static void filter_by_bytes(struct sweep *sweep, int64_t first, int64_t count)
                 seeker->bytes, seeker->rounding.step,
                 top + row < sweep->count ? seeker->limit - seeker->rounding.base : -INFINITY};
         }
-        const int64_t seen = scan->bytes.kernels->sight(queries, pc_byte_panel(&scan->bytes, first),
-                                                        panel_count, scan->bytes.words, sightings);
+        const pc_byte_kernels *kernels = scan->bytes.kernels;
+        const pc_sight sight = top + 1 == sweep->count ? kernels->sight_one : kernels->sight;
+        const int64_t seen = sight(queries, pc_byte_panel(&scan->bytes, first), panel_count,
+                                   scan->bytes.words, sightings);
         for (const pc_sighting *sighting = sightings; sighting < sightings + seen; sighting++) {
             struct seeker *seeker = &sweep->seekers[top + sighting->query];
             const int64_t start = first + sighting->panel * width;

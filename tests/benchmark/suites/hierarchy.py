@@ -10,7 +10,7 @@ from numpy.random import Generator
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import euclidean_distances
 
-from ..datasets import Dataset, Datasets
+from ..datasets import UCI_FILES, Dataset, Datasets
 from ..driver import Argument, Array, Run
 from ..rows import NEVER_SLOWER, ORDINARY_INPUT, Comparison, Row, Target, Verdict, scaling_rows
 
@@ -135,7 +135,7 @@ def ordinary_rows(datasets: Datasets) -> Iterator[Row]:
         ORDINARY_INPUT,
     )
 
-    for file in ("letter", "shuttle", "skin"):
+    for file in UCI_FILES:
         sample = datasets.uci(file).sample(6_000)
         row = compare(f"UCI {file}, 6,000 rows", sample, "ward", [MATRIX, VECTOR], ORDINARY_INPUT)
         yield replace(row, check=same_sum_of_squares)

@@ -42,7 +42,7 @@ class Search:
 
     def arguments(self) -> list[Argument]:
         wanted = ("--k", str(self.k)) if self.k else ("--radius", str(self.radius))
-        queries = ("--queries", self.queries) if self.queries else ()
+        queries: list[Argument] = ["--queries", self.queries] if self.queries else []
         return ["neighbors", self.references, *queries, *wanted, "--metric", self.metric]
 
     def load(self) -> tuple[Array, Array]:
@@ -183,7 +183,9 @@ def headline_rows(datasets: Datasets) -> Iterator[Row]:
     yield compare("headline, rotated Fashion-MNIST", rotated, SCANS, by_bytes)
 
     blobs = datasets.blobs(100_000, 64, blobs=200, spread=0.1)
-    for name, search, *_ in [*cases, ("tight blobs 100,000 × 64", Search(blobs, k=10))]:
+    searches = {name: search for name, search, _, _ in cases}
+    searches["tight blobs 100,000 × 64"] = Search(blobs, k=10)
+    for name, search in searches.items():
         yield from scaling_rows(name, search.arguments())
         methods = {method: ["--method", method] for method in ("ring", "grid", "tree")}
         yield OwnVariants(

@@ -74,7 +74,11 @@ def single(
 
 
 def single_of_matrix(name: str, points: Dataset) -> Row:
-    matrix = points.derive("distances", lambda rows, _: squareform(pdist(rows)))
+    def distances(rows: Array, _: object) -> Array:
+        square: Array = squareform(pdist(rows))
+        return square
+
+    matrix = points.derive("distances", distances)
     return Comparison(
         name,
         [*single_arguments(matrix), "--distances"],

@@ -22,12 +22,21 @@ static pc_status affinity(const struct share *share, const void *unused, pc_resu
     return pc_affinity_solve(share->dataset, &options, result);
 }
 
+static pc_status kmeans(const struct share *share, const void *unused, pc_result **result)
+{
+    (void)unused;
+    pc_kmeans_options options = pc_kmeans_defaults();
+    options.clusters = pc_min(GROUPS, share->sample->count);
+    return pc_kmeans_solve(share->dataset, &options, result);
+}
+
 static const struct {
     const char *name;
     struct subject subject;
 } solves[] = {
     {"assign", {assign, NULL, NULL}},
     {"affinity", {affinity, NULL, NULL}},
+    {"kmeans", {kmeans, NULL, NULL}},
 };
 
 static struct sample groups(int64_t count, double scale, double shift)
