@@ -21,11 +21,12 @@ typedef enum pc_preference_rule {
 } pc_preference_rule;
 
 /* The preference is what a point gains by being an exemplar: higher gives more clusters. Set at
- * most one of `preference`, `preferences`, `clusters` and the rule. */
+ * most one of `preference`, `preferences`, `clusters` and the rule. Among `preferences`, -INFINITY
+ * means never, unless a matrix relates the row to no exemplar; it then counts as a very low one. */
 typedef struct pc_affinity_options {
     uint64_t size;
     double preference;          /* one for all points; default NaN, for none */
-    const double *preferences;  /* one for each of this rank's rows, or NULL; -INFINITY is never */
+    const double *preferences;  /* one for each of this rank's rows, or NULL */
     int64_t clusters;           /* search for a preference that gives this many; default 0, no */
     int64_t preference_rule;    /* a pc_preference_rule; default PC_PREFERENCE_QUANTILE */
     double preference_quantile; /* from 0 to 1; default 0.5, the median */

@@ -89,8 +89,9 @@ static void sum_directly(void *context, int64_t first, int64_t end, int worker)
     }
 }
 
-/* With y for a point less its cluster's exemplar, the sum of f(i) |y(i) - y|^2 is
- * sum f(i) |y(i)|^2 + y . (y sum f(i) - 2 sum f(i) y(i)). Whole numbers give exact ties. */
+/* With y for a point less its cluster's heaviest member, the sum of f(i) |y(i) - y|^2 is
+ * sum f(i) |y(i)|^2 + y . (y sum f(i) - 2 sum f(i) y(i)). That member's own term bounds what can
+ * cancel, and whole numbers give exact ties. */
 static void sum_by_moments(void *context, int64_t first, int64_t end, int worker)
 {
     (void)worker;
@@ -98,9 +99,13 @@ static void sum_by_moments(void *context, int64_t first, int64_t end, int worker
     const pc_problem *problem = summing->problem;
     const int64_t dims = problem->points.norm.dims;
     for (int64_t cluster = first; cluster < end; cluster++) {
-        const double *pivot = coordinates_of(problem, summing->clustering->exemplars[cluster]);
         const int32_t *members = summing->by_cluster + summing->starts[cluster];
         const int64_t count = summing->starts[cluster + 1] - summing->starts[cluster];
+        int32_t heaviest = summing->clustering->exemplars[cluster];
+        for (int64_t i = 0; i < count; i++)
+            heaviest =
+                summing->factors[members[i]] > summing->factors[heaviest] ? members[i] : heaviest;
+        const double *pivot = coordinates_of(problem, heaviest);
         double *moment = summing->first_moments + cluster * dims;
         double total = 0;
         double second_moment = 0;

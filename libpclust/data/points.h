@@ -59,11 +59,17 @@ static inline const char *pc_point_address(const pc_points *points, int64_t poin
     return points->layout.first + pc_row_place(&points->rows, point) * points->layout.row_stride;
 }
 
+/* For a view of PC_F64 values from pc_points_like. */
+static inline const double *pc_packed_point(const pc_points *points, int64_t point)
+{
+    return (const void *)pc_point_address(points, point);
+}
+
 /* One point's coordinates, where they lie or else in `scratch`. */
 static inline const double *pc_point(const pc_points *points, int64_t point, double *scratch)
 {
     if (points->access == PC_ACCESS_DIRECT)
-        return (const void *)pc_point_address(points, point);
+        return pc_packed_point(points, point);
     if (points->access == PC_ACCESS_WIDEN && points->norm.dims <= 4) {
         const char *row = pc_point_address(points, point);
         for (int axis = 0; axis < 4 && axis < points->norm.dims; axis++)

@@ -99,8 +99,8 @@ static pc_entry consult(const pc_shortlists *lists, int32_t slot)
     pc_entry costs[2 * LENGTH];
     costs[0].key = INFINITY;
     const int64_t count = find_heirs(lists, slot, heirs);
-    centers->kernels->distance->chosen(&centers->norm, pc_point(centers, slot, NULL),
-                                       pc_point(centers, 0, NULL), heirs, count, squares);
+    centers->kernels->distance->chosen(&centers->norm, pc_packed_point(centers, slot),
+                                       pc_packed_point(centers, 0), heirs, count, squares);
     for (int64_t i = 0; i < count; i++) {
         const double factor = pc_ward_factor(clusters->weights[slot], clusters->weights[heirs[i]]);
         insert(costs, i + 1, (pc_entry){factor * squares[i], clusters->names[heirs[i]]});

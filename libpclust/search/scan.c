@@ -43,12 +43,12 @@ struct seeker {
     const float *narrowed;
     const int8_t *bytes;
     pc_rounding rounding;
+    float sure;         /* the limit when the verification began */
     pc_candidate *held; /* by ascending reference */
     int64_t held_count;
     int64_t room;
     int64_t next_cut; /* the count at which to apply the upper bounds again */
     int64_t passed;   /* candidates that the pass in hand has dealt with */
-    float sure;       /* the limit when it began */
 };
 
 struct sweep {
@@ -112,7 +112,7 @@ static void verify_some(struct sweep *sweep, struct seeker *seeker, int64_t end,
     const pc_candidate *held = seeker->held;
     int64_t next = seeker->passed;
     while (next < seeker->held_count && held[next].reference < end) {
-        int32_t chosen[STEP];
+        int32_t chosen[STEP] = {0};
         int count = 0;
         for (; next < seeker->held_count && held[next].reference < end && count < STEP; next++) {
             chosen[count] = held[next].reference;

@@ -22,11 +22,6 @@ pc_points pc_points_sample(pc_job *job, const pc_points *points, int64_t wanted,
     return sample;
 }
 
-static const double *row_of(const pc_points *packed, int64_t point)
-{
-    return (const void *)pc_point_address(packed, point);
-}
-
 /* Each next centre is the point at which a running sum of the distances to the centres so far
  * passes a scattered share of their total, as in k-means++. */
 static void seed_centers(pc_job *job, const pc_points *sample, int64_t count, double *centers)
@@ -38,7 +33,8 @@ static void seed_centers(pc_job *job, const pc_points *sample, int64_t count, do
         pc_point_copy(sample, next, centers + center * dims);
         double total = 0;
         for (int64_t i = 0; i < sample->rows.count; i++) {
-            const double distance = pc_distance(sample, row_of(sample, i), centers + center * dims);
+            const double distance =
+                pc_distance(sample, pc_packed_point(sample, i), centers + center * dims);
             least[i] = center == 0 ? distance : pc_lesser(least[i], distance);
             total += least[i];
         }
@@ -55,7 +51,7 @@ static void move_to_means(const pc_points *sample, const int32_t *labels, int64_
     const int64_t dims = sample->norm.dims;
     memset(sizes, 0, (size_t)count * sizeof *sizes);
     for (int64_t i = 0; i < sample->rows.count; i++) {
-        const double *point = row_of(sample, i);
+        const double *point = pc_packed_point(sample, i);
         double *center = centers + labels[i] * dims;
         const double share = 1 / (double)++sizes[labels[i]];
         for (int64_t axis = 0; axis < dims; axis++)

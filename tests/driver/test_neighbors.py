@@ -29,9 +29,10 @@ class Neighbors(DriverTest):
         points = np.random.default_rng(2).standard_normal((1100, 50)).astype(np.float32)
         self.save("references.npy", points[:1000])
         self.save("queries.npy", points[1000:])
-        for metric in ["euclidean", "sqeuclidean", "manhattan", "chebyshev", "cosine"]:
+        in_scipy = {"squared-euclidean": "sqeuclidean", "manhattan": "cityblock"}
+        for metric in ["euclidean", "chebyshev", "cosine", *in_scipy]:
             self.succeed(f"neighbors references.npy --queries queries.npy --k 5 --metric {metric}")
-            table = cdist(points[1000:], points[:1000], metric.replace("manhattan", "cityblock"))
+            table = cdist(points[1000:], points[:1000], in_scipy.get(metric, metric))
             indices, distances = self.load("indices", "distances")
             np.testing.assert_array_equal(indices, np.argsort(table)[:, :5])
             np.testing.assert_allclose(distances, np.sort(table)[:, :5], rtol=1e-12)

@@ -219,6 +219,14 @@ static void weightless_points_influence_nothing(const struct team *team)
     }
 }
 
+static void one_heavy_point_drowns_no_other(const struct team *team)
+{
+    struct sample sample = sample_of((const double[]){0, 1, 100, 101, 102, 200, 201, 202}, 8, 1);
+    sample.weights = (const double[]){1, 1e30, 1, 1, 1, 1, 1, 1};
+    const struct clustering found = cluster_at(team, &sample, -10);
+    EXPECT(found.converged && found.clusters == 3 && found.net_similarity == -35);
+}
+
 static void shifts_and_outliers_change_nothing_else(const struct team *team)
 {
     for (int64_t dims = 2; dims <= 32; dims *= 16) {
@@ -275,6 +283,7 @@ int main(void)
                                  TEST(a_search_finds_the_wanted_count, 1),
                                  TEST(weightless_points_influence_nothing, 2),
                                  TEST(shifts_and_outliers_change_nothing_else, 1),
+                                 TEST(one_heavy_point_drowns_no_other, 2),
                                  TEST(bad_options_are_named, 3)};
     return run_tests("affinity hard cases", tests, PC_LENGTH(tests));
 }

@@ -33,10 +33,11 @@ static pc_status kmeans(const struct share *share, const void *unused, pc_result
 static const struct {
     const char *name;
     struct subject subject;
+    bool takes_box;
 } solves[] = {
-    {"assign", {assign, NULL, NULL}},
-    {"affinity", {affinity, NULL, NULL}},
-    {"kmeans", {kmeans, NULL, NULL}},
+    {"assign", {assign, NULL, NULL}, true},
+    {"affinity", {affinity, NULL, NULL}, true},
+    {"kmeans", {kmeans, NULL, NULL}, false},
 };
 
 static struct sample groups(int64_t count, double scale, double shift)
@@ -77,6 +78,8 @@ static void expect_refusal(const struct team *team, struct sample sample, const 
 {
     const struct share share = deal(team, &sample, DEAL_EVENLY);
     for (int64_t i = 0; i < PC_LENGTH(solves); i++) {
+        if (sample.box != NULL && !solves[i].takes_box)
+            continue;
         describe_case("%s", solves[i].name);
         pc_result *result = (pc_result *)&sample;
         const pc_status status =
@@ -99,7 +102,9 @@ static void placement_changes_no_bit(const struct team *team)
     round_to_floats(&samples[0]);
     for (int64_t i = 0; i < 2 * PC_LENGTH(solves); i++) {
         describe_case("%s", solves[i / 2].name);
-        expect_same_bits(&samples[i % 2], &solves[i / 2].subject);
+        struct sample sample = samples[i % 2];
+        sample.box = solves[i / 2].takes_box ? sample.box : NULL;
+        expect_same_bits(&sample, &solves[i / 2].subject);
     }
 }
 
@@ -110,6 +115,7 @@ static void unusable_values_are_named(const struct team *team)
     row[1] = NAN;
     expect_refusal(team, sample, "row 5 (rank 2), column 1 is NaN");
     row[1] = -INFINITY;
+    expect_refusal(team, sample, "row 5 (rank 2), column 1 is infinite");
     sample.box = (const double[]){50, 50, 50};
     expect_refusal(team, sample, "row 5 (rank 2), column 1 is infinite");
     row[0] = row[1] = row[2] = 0;

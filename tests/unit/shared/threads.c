@@ -63,7 +63,6 @@ static const double *distances_to_origin(const struct share *share)
     return distances;
 }
 
-/* It runs first, so that the library is the one to start OpenMP's threads. */
 static void the_floating_point_mode_is_neither_used_nor_changed(const struct team *team)
 {
     struct sample sample = uniform_sample(1, 100000, 2);
@@ -72,10 +71,12 @@ static void the_floating_point_mode_is_neither_used_nor_changed(const struct tea
     const struct share share = deal(team, &sample, DEAL_EVENLY);
     REQUIRE_OK(pc_comm_set_threads(team->comm, 1));
     const double *wanted = distances_to_origin(&share);
-    REQUIRE_OK(pc_comm_set_threads(team->comm, THREADS));
 
+    /* OpenMP's threads are ended, so that the library is the one to start them. */
+    omp_pause_resource_all(omp_pause_soft);
     (void)fesetround(FE_UPWARD);
     flush_to_zero();
+    REQUIRE_OK(pc_comm_set_threads(team->comm, THREADS));
     uint64_t mode = observed_mode();
     pc_comm_set_progress(team->comm, expect_mode, &mode);
     const double *distances = distances_to_origin(&share);

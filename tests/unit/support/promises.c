@@ -5,6 +5,7 @@
 static uint64_t hash_bytes(uint64_t hash, const void *bytes, int64_t count, size_t size)
 {
     for (size_t i = 0; bytes != NULL && i < (size_t)count * size; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it cannot see a number's bytes */
         hash = pc_hash(hash + 1, ((const unsigned char *)bytes)[i]);
     return hash;
 }
